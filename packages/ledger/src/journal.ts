@@ -1,4 +1,4 @@
-import { EarmarkError, type Operation, sql } from "@earmark/ports";
+import { EarmarkError, type Operation, type Statement, sql } from "@earmark/ports";
 import { drawOnAccount, lockAccount } from "./accounts.ts";
 import { Change } from "./change.ts";
 import { applyEntry, type Entry, emptyState, type LedgerEntry, type Rules, type RunState } from "./state.ts";
@@ -32,19 +32,25 @@ export interface Commit<E extends Entry> {
 const HEAD = "select run, due_at from runs where id = ? and kind = ?";
 const LOCK_HEAD = { text: HEAD, locks: true };
 const APPEND = { text: "insert into journal (run, version, at, entries) values (?, ?, ?, ?)", blind: true };
-const INSERT = `insert into runs (kind, id, label, created_at, updated_at, version, spent, reserved,
-  cap, status, reason, owner, due_at, deadline_at) values (?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?)
-  on conflict (id, kind) do nothing returning run`;
+const INSERT = {
+  text: `insert into runs (kind, id, label, created_at, updated_at, version, spent, reserved,
+    cap, status, reason, owner, due_at, deadline_at) values (?, ?, ?, ?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?)
+    on conflict (id, kind) do nothing returning run`,
+  returnsKey: true,
+};
 const ADVANCE = "update runs set version = version + 1, updated_at = ?, spent = ?, reserved = ?";
 // A pruned run's key can be used again, so the creation time is part of the fence.
 const FENCE = "where run = ? and version = ? and created_at = ? and coalesce(owner, '') = ?";
-const SAVE_TOTALS = `${ADVANCE} ${FENCE}`;
-const SAVE_SUMMARY = `${ADVANCE}, cap = ?, status = ?, reason = ?, owner = ?, due_at = ?, deadline_at = ? ${FENCE}`;
+const CHECK_FENCE = `select 1 as found from runs ${FENCE}`;
+const SAVE_TOTALS = { text: `${ADVANCE} ${FENCE}` };
+const SAVE_SUMMARY = {
+  text: `${ADVANCE}, cap = ?, status = ?, reason = ?, owner = ?, due_at = ?, deadline_at = ? ${FENCE}`,
+};
 // Runs that share a commit share their account's lock too, so another may have taken the room that this one saw.
 const DRAW_IF_ROOM = `update accounts set used = used + ? where name = ? and cap - used >= ?
   and exists (select 1 from runs ${FENCE})`;
 
-export function notFound(id: string): EarmarkError {
+function notFound(id: string): EarmarkError {
   return new EarmarkError("NOT_FOUND", `There is no job or task with the id "${id}".`, { details: { id } });
 }
 
@@ -56,6 +62,20 @@ function summarize(state: RunState, dueAt: number | null): Summary {
 function same(a: Summary, b: Summary): boolean {
   const sameLimits = a.cap === b.cap && a.deadlineAt === b.deadlineAt;
   return sameLimits && a.status === b.status && a.reason === b.reason && a.owner === b.owner && a.dueAt === b.dueAt;
+}
+
+function fenceOf({ key, version, state, summary }: Stored<RunState>): [number, number, number, string] {
+  return [key, version, state.createdAt, summary.owner ?? ""];
+}
+
+/** Moves a run's row on by one commit, unless somebody else has. */
+function advance(stored: Stored<RunState>, after: Summary, now: number): Statement {
+  const { used, reservedMicros: reserved } = stored.state;
+  const spent = used.micros - reserved;
+  const fence = fenceOf(stored);
+  if (after === stored.summary) return sql(SAVE_TOTALS, now, spent, reserved, ...fence);
+  const { cap, status, reason, owner, dueAt, deadlineAt } = after;
+  return sql(SAVE_SUMMARY, now, spent, reserved, cap, status, reason, owner, dueAt, deadlineAt, ...fence);
 }
 
 /** How one kind of run is loaded and saved. These are operations, so that a store can compose them with its own. */
@@ -90,11 +110,27 @@ export class Journal<S extends RunState, E extends Entry> {
     const { cap, status, reason, owner, dueAt, deadlineAt } = summary;
     const label = this.rules.label(state).slice(0, MAX_LABEL_LENGTH).replaceAll("\0", " ");
     const spent = state.used.micros - state.reservedMicros;
-    const params = [this.rules.kind, id, label, now, now, spent, state.reservedMicros];
-    const [row] = (yield sql(INSERT, ...params, cap, status, reason, owner, dueAt, deadlineAt)).rows;
-    if (!row) return undefined;
-    const stored = { key: row.run as number, state, version: 0, summary };
-    yield* this.#append(stored, change);
+    const { kind } = this.rules;
+    const params = [
+      kind,
+      id,
+      label,
+      now,
+      now,
+      spent,
+      state.reservedMicros,
+      cap,
+      status,
+      reason,
+      owner,
+      dueAt,
+      deadlineAt,
+    ];
+    const { rows } = yield { query: INSERT, params };
+    if (rows.length === 0) return undefined;
+    const stored = { key: rows[0].run as number, state, version: 0, summary };
+    yield this.#append(stored, change);
+    if (state.account !== null && change.drawnMicros !== 0) yield* drawOnAccount(state.account, change.drawnMicros);
     return stored;
   }
 
@@ -154,35 +190,21 @@ export class Journal<S extends RunState, E extends Entry> {
 
   /** Returns false, and writes nothing, if the run or its owner has changed since it was loaded, or its room is gone. */
   *save(stored: Stored<S>, change: Change<S, E>, byOwner = false): Operation<boolean> {
-    const { key, state, version, summary: before } = stored;
-    const { now } = change;
-    const fence = [key, version, state.createdAt, before.owner ?? ""];
-    if (change.entries.length === 0)
-      return (yield sql(`select 1 as found from runs ${FENCE}`, ...fence)).rows.length > 0;
-    const drawn = state.account === null ? 0 : Math.max(0, change.drawnMicros);
+    if (change.entries.length === 0) return (yield sql(CHECK_FENCE, ...fenceOf(stored))).rows.length > 0;
+    const { account } = stored.state;
+    const drawn = account === null ? 0 : change.drawnMicros;
     if (drawn > 0) {
-      const { changes } = yield sql(DRAW_IF_ROOM, drawn, state.account, Math.min(drawn, change.accountRoom), ...fence);
-      if (changes === 0) return false;
+      const room = Math.min(drawn, change.accountRoom);
+      if ((yield sql(DRAW_IF_ROOM, drawn, account, room, ...fenceOf(stored))).changes === 0) return false;
     }
-    const sameOwner = state.owner !== null && state.owner === before.owner;
-    const leaseEnd = sameOwner ? before.dueAt : now + this.leaseMs;
-    let after = summarize(state, state.owner === null ? this.rules.dueAt(state) : leaseEnd);
-    const spent = state.used.micros - state.reservedMicros;
-    const params = [now, spent, state.reservedMicros] as (string | number | null)[];
-    const totalsOnly = same(before, after);
-    if (!totalsOnly) {
-      // Heartbeats have moved the lease on since the owner last read it.
-      if (sameOwner && byOwner) after = summarize(state, now + this.leaseMs);
-      params.push(after.cap, after.status, after.reason, after.owner, after.dueAt, after.deadlineAt);
-    }
-    params.push(...fence);
-    const { changes } = yield { query: { text: totalsOnly ? SAVE_TOTALS : SAVE_SUMMARY }, params };
-    if (changes === 0) {
-      if (drawn > 0) yield* drawOnAccount(state.account as string, -drawn);
+    const after = this.#summaryAfter(stored, change.now, byOwner);
+    if ((yield advance(stored, after, change.now)).changes === 0) {
+      if (drawn > 0) yield* drawOnAccount(account as string, -drawn);
       return false;
     }
     stored.summary = after;
-    yield* this.#append(stored, change, drawn);
+    yield this.#append(stored, change);
+    if (drawn < 0) yield* drawOnAccount(account as string, drawn);
     return true;
   }
 
@@ -202,10 +224,18 @@ export class Journal<S extends RunState, E extends Entry> {
     yield sql("delete from journal where run = ?", key);
   }
 
-  *#append(stored: Stored<S>, change: Change<S, E>, drawn = 0): Operation<void> {
-    yield sql(APPEND, stored.key, ++stored.version, change.now, JSON.stringify(change.entries.map(this.#packing.pack)));
-    const { account } = stored.state;
-    if (account !== null && change.drawnMicros !== drawn) yield* drawOnAccount(account, change.drawnMicros);
+  /** The same object, if only the totals have changed. */
+  #summaryAfter({ state, summary: before }: Stored<S>, now: number, byOwner: boolean): Summary {
+    const sameOwner = state.owner !== null && state.owner === before.owner;
+    const leaseEnd = sameOwner ? before.dueAt : now + this.leaseMs;
+    const after = summarize(state, state.owner === null ? this.rules.dueAt(state) : leaseEnd);
+    if (same(before, after)) return before;
+    // Heartbeats have moved the lease on since the owner last read it.
+    return sameOwner && byOwner ? summarize(state, now + this.leaseMs) : after;
+  }
+
+  #append(stored: Stored<S>, { now, entries }: Change<S, E>): Statement {
+    return sql(APPEND, stored.key, ++stored.version, now, JSON.stringify(entries.map(this.#packing.pack)));
   }
 }
 

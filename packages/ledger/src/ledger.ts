@@ -12,7 +12,7 @@ import { Bell } from "./timers.ts";
 import { DEFAULT_DRAIN_MS, type WorkQueue } from "./work.ts";
 
 export const READY: readonly Topic[] = ["ready"];
-export const CONTROL: readonly Topic[] = ["ready", "control"];
+const CONTROL: readonly Topic[] = ["ready", "control"];
 const FOLLOW_MS = 50;
 const RECONNECT_GRACE_MS = 5_000;
 const PRUNE_BATCH = 500;

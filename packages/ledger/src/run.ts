@@ -27,9 +27,13 @@ export class Run<S extends RunState, E extends Entry> {
   #stored: Stored<S>;
   /** Whether the state in memory may differ from what is committed. */
   #suspect = false;
-  #commands: Command<S, E>[] = [];
-  #options: WriteOptions | undefined;
-  #writing = false;
+  readonly #commands: Command<S, E>[] = [];
+  /** The commands of the write in flight, once it has begun. Until then, more may join. */
+  #batch: readonly Command<S, E>[] | undefined;
+  #options: Omit<WriteOptions, "row"> | undefined;
+  readonly #plainOptions: WriteOptions;
+  /** What was in memory when the write in flight was queued. */
+  #writingFrom: Stored<S> | undefined;
   /** Called after a commit that found changes made by somebody else. */
   onReload: (() => void) | undefined;
 
@@ -37,6 +41,7 @@ export class Run<S extends RunState, E extends Entry> {
     this.#database = database;
     this.#journal = journal;
     this.#stored = stored;
+    this.#plainOptions = { row: rowOf(stored.state.id, stored.state.account) };
   }
 
   /** As of the latest commit made here. A reload replaces the object. */
@@ -57,40 +62,39 @@ export class Run<S extends RunState, E extends Entry> {
     return new Promise<unknown>((resolve, reject) => {
       this.#commands.push({ decide, resolve, reject, status: "accepted", outcome: undefined });
       this.#options = options ?? this.#options;
-      if (!this.#writing) this.#write();
+      if (!this.#writingFrom) this.#write();
     }) as Promise<T>;
   }
 
   #write(): void {
-    this.#writing = true;
-    const before = this.#stored;
-    const { id, account } = before.state;
-    const options = { row: rowOf(id, account), ...this.#options };
+    this.#writingFrom = this.#stored;
+    const options = this.#options ? { ...this.#options, row: this.#plainOptions.row } : this.#plainOptions;
     this.#options = undefined;
-    let batch: Command<S, E>[] | undefined;
-    const take = (): Command<S, E>[] => {
-      if (!batch) [batch, this.#commands] = [this.#commands, []];
-      return batch;
-    };
-    this.#database
-      .write((now) => this.#decideAndSave(take(), now), options)
-      .then(
-        () => {
-          this.#suspect = false;
-          for (const { status, resolve, reject, outcome } of take())
-            (status === "accepted" ? resolve : reject)(outcome);
-          if (this.#stored !== before) this.onReload?.();
-          this.#next();
-        },
-        (error: unknown) => {
-          for (const { reject } of take()) reject(error);
-          this.#next();
-        },
-      );
+    this.#database.write(this.#operation, options).then(this.#written, this.#failed);
+  }
+
+  readonly #operation = (now: number): Operation<void> => this.#decideAndSave(this.#take(), now);
+
+  readonly #written = (): void => {
+    this.#suspect = false;
+    for (const { status, resolve, reject, outcome } of this.#take())
+      (status === "accepted" ? resolve : reject)(outcome);
+    if (this.#stored !== this.#writingFrom) this.onReload?.();
+    this.#next();
+  };
+
+  readonly #failed = (error: unknown): void => {
+    for (const { reject } of this.#take()) reject(error);
+    this.#next();
+  };
+
+  #take(): readonly Command<S, E>[] {
+    this.#batch ??= this.#commands.splice(0);
+    return this.#batch;
   }
 
   #next(): void {
-    this.#writing = false;
+    this.#writingFrom = this.#batch = undefined;
     if (this.#commands.length > 0) this.#write();
   }
 

@@ -1,24 +1,33 @@
 import { isEarmarkError } from "@earmark/ports";
-import { type Attributes, context, INVALID_TRACEID, type Span, SpanStatusCode, trace } from "@opentelemetry/api";
+import type { TracerProvider } from "@opentelemetry/api";
 
-/** Runs `body` in an OpenTelemetry span. Without an SDK in the application, nothing is recorded. */
-export function traced<T>(name: string, attributes: Attributes, body: (span: Span) => T): T | Promise<Awaited<T>> {
-  // A tracer kept from before the SDK started stays silent if the SDK loaded its own copy of the API, as CommonJS does.
-  const span = trace.getTracer("earmark").startSpan(name, { attributes });
-  // With no SDK there is no trace to pass on, and making a context would be most of the cost.
-  if (span.spanContext().traceId === INVALID_TRACEID) return body(span);
-  return context.with(trace.setSpan(context.active(), span), () => record(span, body));
+/**
+ * Every 1.x copy of OpenTelemetry's API meets the application's SDK under this key. Looking there spares each
+ * process the API's fifty modules, and cannot clash with the application's version of it.
+ */
+const REGISTRY: unique symbol = Symbol.for("opentelemetry.js.api.1");
+const ERROR_STATUS = 2;
+
+type Attributes = Readonly<Record<string, string | number | undefined>>;
+
+export interface Span {
+  setAttributes(attributes: Attributes): unknown;
 }
 
-async function record<T>(span: Span, body: (span: Span) => T): Promise<Awaited<T>> {
-  try {
-    return await body(span);
-  } catch (error) {
-    // An error's message may quote users' data, so only its code leaves the process.
-    span.setAttribute("error.type", isEarmarkError(error) ? error.code : "_OTHER");
-    span.setStatus({ code: SpanStatusCode.ERROR });
-    throw error;
-  } finally {
-    span.end();
-  }
+/** Runs `body` in an OpenTelemetry span, if the application has an SDK. */
+export function traced<T>(name: string, attributes: Attributes, body: (span?: Span) => T): T | Promise<Awaited<T>> {
+  const provider = (globalThis as { [REGISTRY]?: { trace?: TracerProvider } })[REGISTRY]?.trace;
+  if (!provider) return body();
+  return provider.getTracer("earmark").startActiveSpan(name, { attributes }, async (span): Promise<Awaited<T>> => {
+    try {
+      return await body(span);
+    } catch (error) {
+      // An error's message may quote users' data, so only its code leaves the process.
+      span.setAttribute("error.type", isEarmarkError(error) ? error.code : "_OTHER");
+      span.setStatus({ code: ERROR_STATUS });
+      throw error;
+    } finally {
+      span.end();
+    }
+  });
 }

@@ -138,7 +138,7 @@ export async function drive(
   const ticket = { id: parse("id", Id, id), session: randomUUID() };
   const waiting = parse("options", WaitInput, options);
   return traced("earmark.task", { "earmark.task": id }, async (span) => {
-    const steps = sequence(ticket, { ...waiting, model, worker, reports: reports || span.isRecording() });
+    const steps = sequence(ticket, { ...waiting, model, worker, reports: reports || span !== undefined });
     let next = steps.next();
     while (!next.done) {
       next = await performOn(host, next.value, options).then(
@@ -148,7 +148,7 @@ export async function drive(
     }
     if (!next.value) return null;
     const { stage, reason, spentCents } = next.value.job;
-    span.setAttributes({
+    span?.setAttributes({
       "earmark.status": stage,
       // The reason of a requested stop is somebody's own words.
       "earmark.reason": stage === "stopped" && !OWN_STOPS.has(reason) ? "OPERATOR_STOP" : (reason ?? undefined),

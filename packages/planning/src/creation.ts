@@ -1,16 +1,14 @@
+import { isDeepStrictEqual } from "node:util";
 import { READY, rowOf, type Stored } from "@earmark/ledger";
 import { EarmarkError, isEarmarkError, messageOf, type Operation } from "@earmark/ports";
 import type { CreatedEntry } from "./job/entries.ts";
 import type { JobChange, JobState } from "./job/state.ts";
+import type { WrittenVerdict } from "./plans.ts";
 import { assertSame, type JobRequest, newNamespace, prepare } from "./request.ts";
 import { accept } from "./run/proposer.ts";
 import type { Parts } from "./run/session.ts";
 
-function judgeWritten(
-  { plans }: Parts,
-  request: CreatedEntry["request"],
-  plan: unknown,
-): ReturnType<Parts["plans"]["admitWritten"]> {
+function judgeWritten({ plans }: Parts, request: CreatedEntry["request"], plan: unknown): WrittenVerdict {
   try {
     return plans.admitWritten(plans.requestOf(request), plan);
   } catch (cause) {
@@ -27,10 +25,11 @@ export async function createJob(parts: Parts, job: JobRequest): Promise<Stored<J
   const prepared = prepare(job);
   for (const { contract } of job.given ?? []) plans.learn(contract);
   const written = job.plan === undefined ? undefined : judgeWritten(parts, prepared.request, job.plan);
+  const verdict = written?.verdict;
   const request = written ? { ...prepared.request, planDigest: written.digest } : prepared.request;
   const namespace = newNamespace();
   const id = job.id ?? namespace;
-  const proposal = written?.ok === false ? structuredClone(job.plan) : undefined;
+  const proposal = verdict?.ok === false ? structuredClone(job.plan) : undefined;
   const created: CreatedEntry = {
     type: "created",
     namespace: id === namespace ? undefined : namespace,
@@ -44,7 +43,7 @@ export async function createJob(parts: Parts, job: JobRequest): Promise<Stored<J
   if (!stored) {
     const decide = (change: JobChange): void => {
       if (job.hold) change.add({ type: "hold", on: true });
-      if (written?.ok) accept(change, written);
+      if (verdict?.ok) accept(change, verdict);
     };
     function* insert(now: number): Operation<Stored<JobState>> {
       return (yield* ledger.journal.insert(id, created, now, decide)) ?? (yield* ledger.journal.load(id));
@@ -61,6 +60,9 @@ export async function createJob(parts: Parts, job: JobRequest): Promise<Stored<J
     if (stored.state.namespace === namespace) return stored;
     if (hasBulk) await blobs.remove(namespace);
   }
-  assertSame(id, stored.state.request, request);
+  const { state } = stored;
+  // The order of a plan's keys changes its digest, and nothing else.
+  const isSamePlan = verdict && isDeepStrictEqual(verdict.ok ? verdict.entry.plan : proposal, state.proposal);
+  assertSame(id, state.request, isSamePlan ? { ...request, planDigest: state.request.planDigest } : request);
   return stored;
 }

@@ -6,7 +6,6 @@ import {
   bindPlan,
   type Catalog,
   type Contract,
-  contract,
   findPlan,
   type NoPlan,
   type Overhead,
@@ -14,36 +13,45 @@ import {
   type Refusal,
 } from "@earmark/scheduler";
 import QuickLRU from "quick-lru";
-import stableStringify from "safe-stable-stringify";
-import { z } from "zod";
 import { buildGraph, type Graph } from "./execution/graph.ts";
 import type { AcceptedEntry, Planner, StoredRequest, ToolPin } from "./job/entries.ts";
 import type { JobState } from "./job/state.ts";
 
 const CACHED_PLANS = 128;
-const LONGEST_CACHED_KEY = 65_536;
+const LONGEST_CACHED_SUBJECT = 65_536;
+
+/** A plan carries its graph, unstored. A WeakMap would keep each job's graph alive until a full collection. */
+const GRAPH: unique symbol = Symbol("graph");
+
+type WiredEntry = AcceptedEntry & { [GRAPH]?: Graph };
 
 export interface Admission {
   readonly ok: true;
-  readonly entry: AcceptedEntry;
+  readonly entry: WiredEntry;
 }
 
-export function digestOf(value: unknown): string {
-  return hash("sha256", stableStringify(value) ?? "", "base64url");
+export interface WrittenVerdict {
+  readonly verdict: Admission | Refusal;
+  /** Of the plan's text. */
+  readonly digest: string;
+}
+
+export function digestOf(text: string): string {
+  return hash("sha256", text, "base64url");
 }
 
 /** Jobs share an accepted plan and hand it to their callers, so nobody may change it. */
-function freeze<T>(value: T): T {
-  if (typeof value === "object" && value !== null)
-    for (const field of Object.values(Object.freeze(value))) freeze(field);
-  return value;
+function freeze(value: unknown): void {
+  if (typeof value !== "object" || value === null) return;
+  if (Array.isArray(value)) for (let at = 0; at < value.length; at++) freeze(value[at]);
+  else for (const key in value) freeze((value as Record<string, unknown>)[key]);
+  Object.freeze(value);
 }
 
 /** A store's dealings with the scheduler. Its verdicts are pure, so recurring requests are judged only once. */
 export class Plans {
   readonly catalog: Catalog;
-  readonly #verdicts = new QuickLRU<string, (Admission | Refusal) & { digest?: string }>({ maxSize: CACHED_PLANS });
-  readonly #graphs = new WeakMap<AcceptedEntry, Graph>();
+  readonly #verdicts = new QuickLRU<string, WrittenVerdict | Admission | NoPlan>({ maxSize: CACHED_PLANS });
   /** Contracts of given values, which may be read by references alone and so be in no tool's needs. */
   readonly #givenContracts = new Map<string, Contract>();
 
@@ -58,7 +66,7 @@ export class Plans {
   requestOf({ goal, produce, budget, quality, allowedTools, given }: StoredRequest): PlanRequest {
     const typed = given?.map(({ name, contract: named }) => ({
       name,
-      contract: this.catalog.contract(named) ?? this.#givenContracts.get(named) ?? contract(named, z.unknown()),
+      contract: this.catalog.contract(named) ?? this.#givenContracts.get(named) ?? { name: named },
     }));
     return { goal, produce, budget, quality, allowedTools, given: typed };
   }
@@ -80,11 +88,12 @@ export class Plans {
     return admitted.ok ? this.#admission(admitted, planner) : admitted;
   }
 
-  /** Judges the plan that came with a new request. `digest` identifies it, however its keys were ordered. */
-  admitWritten(request: PlanRequest, proposal: unknown): (Admission | Refusal) & { digest?: string } {
-    return this.#remembered(request, proposal, () => ({
-      ...this.admit(request, proposal, "written"),
-      digest: digestOf(proposal),
+  /** Judges the plan that came with a new request. */
+  admitWritten(request: PlanRequest, proposal: unknown): WrittenVerdict {
+    const text = JSON.stringify(proposal) ?? "";
+    return this.#remembered(request, text, () => ({
+      verdict: this.admit(request, proposal, "written"),
+      digest: digestOf(text),
     }));
   }
 
@@ -93,14 +102,17 @@ export class Plans {
       const found = findPlan(this.catalog, request);
       return found.ok ? this.#admission(found, "built-in") : found;
     };
-    return this.#remembered(request, request.goal, search) as Admission | NoPlan;
+    return this.#remembered(request, `goal ${request.goal}`, search);
   }
 
   /** Wires a job's saved plan to this store's tools, which must be the versions that it was accepted with. */
   graphOf(state: JobState): Graph {
-    const accepted = state.accepted as AcceptedEntry;
-    const known = this.#graphs.get(accepted);
-    if (known) return known;
+    const accepted = state.accepted as WiredEntry;
+    accepted[GRAPH] ??= this.#rewire(state, accepted);
+    return accepted[GRAPH];
+  }
+
+  #rewire(state: JobState, accepted: AcceptedEntry): Graph {
     const mismatches = Object.entries(accepted.tools).flatMap(([name, { version }]) => {
       const here = this.catalog.tool(name)?.version;
       return here === version
@@ -114,28 +126,30 @@ export class Plans {
       const message = `Job ${state.id} was planned with other tools than this store has: ${causes.join("; ")}`;
       throw new EarmarkError("TOOL_VERSION_MISMATCH", message, { details: { id: state.id, causes } });
     }
-    const graph = buildGraph(bound, accepted.schedule);
-    this.#graphs.set(accepted, graph);
-    return graph;
+    return buildGraph(bound, accepted.schedule);
   }
 
   #admission(admitted: AdmittedPlan, planner: Planner): Admission {
     const { plan, schedule, tasks, finalTask } = admitted;
-    const tools: Record<string, ToolPin> = Object.create(null);
-    for (const { tool } of tasks)
-      tools[tool.name] ??= { version: tool.version, ms: tool.estimatedMs, repeatable: tool.repeatable };
-    const entry: AcceptedEntry = freeze({ type: "accepted", planner, plan, schedule, finalTask, tools });
-    this.#graphs.set(entry, buildGraph(admitted, schedule));
-    return { ok: true, entry };
+    const tools: Record<string, ToolPin> = {};
+    for (let at = 0; at < tasks.length; at++) {
+      const { name, version, estimatedMs, repeatable } = tasks[at].tool;
+      if (!Object.hasOwn(tools, name)) tools[name] = { version, ms: estimatedMs, repeatable };
+    }
+    const graph = buildGraph(admitted, schedule);
+    freeze(plan);
+    freeze(schedule);
+    return { ok: true, entry: { type: "accepted", planner, plan, schedule, finalTask, tools, [GRAPH]: graph } };
   }
 
-  #remembered<T extends Admission | Refusal>(request: PlanRequest, subject: unknown, judge: () => T): T {
+  #remembered<T extends WrittenVerdict | Admission | NoPlan>(request: PlanRequest, subject: string, judge: () => T): T {
     const { produce, budget, quality, allowedTools, given, overhead, progress } = request;
-    if (progress) return judge();
+    if (progress || subject.length > LONGEST_CACHED_SUBJECT) return judge();
     const names = given?.map(({ name, contract: { name: type } }) => [name, type]);
-    const key = JSON.stringify([produce, budget, quality, allowedTools, names, overhead, subject]);
-    if (key.length > LONGEST_CACHED_KEY) return judge();
-    const verdict = (this.#verdicts.get(key) as T | undefined) ?? judge();
+    const key = JSON.stringify([produce, budget, quality, allowedTools, names, overhead]) + subject;
+    const known = this.#verdicts.get(key) as T | undefined;
+    if (known) return known;
+    const verdict = judge();
     this.#verdicts.set(key, verdict);
     return verdict;
   }

@@ -204,7 +204,7 @@ export class PlanningStore {
     const session = new Session(this.#parts, this.#parts.ledger.attach(stored), options);
     return traced("earmark.job", { "earmark.job": stored.state.id }, async (span) => {
       const job = await session.drive();
-      span.setAttribute("earmark.status", job.status).setAttribute("earmark.cost_cents", job.usage.costCents);
+      span?.setAttributes({ "earmark.status": job.status, "earmark.cost_cents": job.usage.costCents });
       return job;
     }) as Promise<Job>;
   }

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { deserialize, serialize } from "node:v8";
-import { type BlobStore, EarmarkError, type Json } from "@earmark/ports";
+import { type BlobStore, EarmarkError, type Json, type SourceFile } from "@earmark/ports";
 
 /** Roughly the most bytes that a value may take in a journal row. */
 const INLINE_LIMIT = 16_384;
@@ -83,10 +83,17 @@ export class Values {
     this.namespace = namespace;
   }
 
+  readonly localPath = (file: SourceFile): Promise<string> => this.blobs.localPath(this.namespace, file);
+
   /** A small value is ready at once. */
   write(value: unknown): StoredValue | Promise<StoredValue> {
     const { stored, bytes } = encode(value);
-    return bytes && isBlob(stored) ? this.blobs.put(this.namespace, stored.blob, bytes).then(() => stored) : stored;
+    return bytes && isBlob(stored) ? this.#put(stored, bytes) : stored;
+  }
+
+  async #put(stored: BlobValue, bytes: Uint8Array): Promise<StoredValue> {
+    await this.blobs.put(this.namespace, stored.blob, bytes);
+    return stored;
   }
 
   async read(stored: StoredValue): Promise<unknown> {

@@ -140,16 +140,18 @@ function taskView(state: JobState, slot: TaskSlot): TaskView {
 
 function checkpointsOf(state: JobState): Checkpoint[] {
   const checkpoints: Checkpoint[] = [];
+  const add = ({ task, status, item, output }: Slot): void => {
+    if (status !== "running" && status !== "completed") return;
+    const taskId = planTask(state, task).id;
+    const checkpoint: Checkpoint =
+      output && isBlob(output)
+        ? { taskId, status, outputBytes: output.bytes }
+        : { taskId, status, output: output && readInline(output) };
+    checkpoints.push(item === undefined ? checkpoint : { ...checkpoint, item });
+  };
   for (const task of state.tasks) {
-    for (const { status, item, output } of task.slots) {
-      if (status !== "running" && status !== "completed") continue;
-      const taskId = planTask(state, task.task).id;
-      const checkpoint: Checkpoint =
-        output && isBlob(output)
-          ? { taskId, status, outputBytes: output.bytes }
-          : { taskId, status, output: output && readInline(output) };
-      checkpoints.push(item === undefined ? checkpoint : { ...checkpoint, item });
-    }
+    if (task.items) task.items.forEach(add);
+    else add(task);
   }
   return checkpoints;
 }

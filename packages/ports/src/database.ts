@@ -8,6 +8,8 @@ export interface Query {
   readonly locks?: boolean;
   /** A write whose result the operation ignores, so a driver may hold it back and send it with later statements. */
   readonly blind?: boolean;
+  /** An insert of one row that ends in `returning` and the table's key, which a driver may have a quicker way to learn. */
+  readonly returnsKey?: boolean;
 }
 
 export interface Statement {

@@ -8,8 +8,8 @@ import { taskProblem } from "./problem.ts";
 import { keepFinished, refuseRepeats, settledTasks } from "./progress.ts";
 import { type DraftTask, readProposal } from "./proposal.ts";
 import { referencedNames } from "./references.ts";
-import type { Binding, BoundPlan, BoundTask, PlanRequest, Refusal } from "./request.ts";
-import { listOf, type Shape, shapeOf } from "./shape.ts";
+import type { Binding, BoundPlan, BoundTask, GivenContract, PlanRequest, Refusal } from "./request.ts";
+import { ANYTHING, listOf, type Shape, shapeOf } from "./shape.ts";
 import type { Tool } from "./tool.ts";
 import { show, showAll } from "./values.ts";
 
@@ -43,7 +43,7 @@ export function wire(policy: Policy, proposal: unknown, problems: Problem[]): Wi
   const settled = request.progress ? settledTasks(request.progress) : NOTHING_SETTLED;
   const tasks = request.progress ? keepFinished(draft.tasks, settled, problems) : draft.tasks;
 
-  const given = new Map<string, Tool["produces"]>();
+  const given = new Map<string, GivenContract>();
   for (const { name, contract } of request.given ?? []) given.set(name, contract);
   const positions = indexTasks(tasks, problems);
   const tools = tasks.map((task) => findTool(policy, task, settled.has(task.id), problems));
@@ -54,6 +54,7 @@ export function wire(policy: Policy, proposal: unknown, problems: Problem[]): Wi
     positions,
     given,
     givenByContract: givenByContract(request),
+    rootBindings: new Map(),
     problems,
   };
 
@@ -125,13 +126,17 @@ interface Links {
   readonly isDoubtful: boolean;
 }
 
+const UNLINKED: Links = { dependsOn: [], isDoubtful: false };
+
 function linkTask(
   { tasks, tools, positions, given, problems }: Surroundings,
   task: DraftTask,
   at: number,
   marks: number[],
 ): Links {
-  const dependsOn: number[] = [];
+  if (task.dependsOn.length === 0) return UNLINKED;
+  const dependsOn = new Array<number>(task.dependsOn.length);
+  let count = 0;
   let isDoubtful = false;
   for (const id of task.dependsOn) {
     const dependency = positions.get(id);
@@ -143,11 +148,14 @@ function linkTask(
       isDoubtful = true;
     } else if (marks[dependency] !== at) {
       marks[dependency] = at;
-      dependsOn.push(dependency);
+      dependsOn[count++] = dependency;
       isDoubtful ||= !tools[dependency];
     }
   }
-  if (dependsOn.length < task.dependsOn.length) task.dependsOn = dependsOn.map((dependency) => tasks[dependency].id);
+  if (count < dependsOn.length) {
+    dependsOn.length = count;
+    task.dependsOn = dependsOn.map((dependency) => tasks[dependency].id);
+  }
   return { dependsOn, isDoubtful };
 }
 
@@ -161,7 +169,7 @@ function bindTask(
   const bindings = fillNeeds(around, task, tool, dependsOn, isDoubtful);
   const referenced = referencedNames(task);
   const shapes = referenced.length > 0 ? shapesOf(around, task, referenced) : undefined;
-  const costMicros = checkCall(task, tool, shapes ? (name) => shapes.get(name) : NO_SHAPES, around.problems);
+  const costMicros = checkCall(task, tool, shapes?.get.bind(shapes) ?? NO_SHAPES, around.problems);
   if (dependsOn.length > 0) refuseUnused(around, task, tool, dependsOn, bindings, shapes);
   return { tool, dependsOn, bindings, costMicros };
 }
@@ -174,9 +182,8 @@ function shapesOf(around: Surroundings, task: PlanTask, names: readonly string[]
     const at = around.positions.get(name);
     const contract = around.given.get(name);
     if (at === undefined) {
-      return contract
-        ? shapeOf(contract.schema, "output")
-        : report("BAD_REFERENCE", "is neither a task nor a given value", "Correct $from");
+      if (!contract) return report("BAD_REFERENCE", "is neither a task nor a given value", "Correct $from");
+      return contract.schema ? shapeOf(contract.schema, "output") : ANYTHING;
     }
     if (contract) return report("BAD_REFERENCE", "is both a task and a given value", "Give that task another id");
     if (!dependencies.has(name))

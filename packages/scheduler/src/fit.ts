@@ -92,10 +92,12 @@ function scheduleWithin({ request }: Policy, wiring: Wiring, problems: Problem[]
 function widenCapacity({ plan, tasks, settled }: Wiring, capacity: Record<string, number>, problems: Problem[]): void {
   let worst: Map<string, Problem> | undefined;
   let limits: Capacity | undefined;
+  let checked: Tool | undefined;
   for (let at = 0; at < tasks.length; at++) {
     const tool = tasks[at]?.tool;
     const { id } = plan.tasks[at];
-    if (!tool || settled.has(id)) continue;
+    if (!tool || tool === checked || settled.has(id)) continue;
+    checked = tool;
     for (const name of exceededBy(tool, capacity)) {
       limits ??= { ...capacity };
       worst ??= new Map();
@@ -107,19 +109,17 @@ function widenCapacity({ plan, tasks, settled }: Wiring, capacity: Record<string
 }
 
 function workOf({ plan, tasks, settled }: Wiring, order: readonly number[]): { work: Work[]; ids: string[] } {
-  const work: Work[] = [];
-  const ids: string[] = [];
+  const unfinished = order.filter((at) => tasks[at] && !settled.has(plan.tasks[at].id));
   const place: number[] = new Array(tasks.length).fill(-1);
-  for (const at of order) {
-    const task = tasks[at];
-    const { id, forEach } = plan.tasks[at];
-    if (!task || settled.has(id)) continue;
-    const dependsOn: number[] = [];
-    for (const dependency of task.dependsOn) if (place[dependency] >= 0) dependsOn.push(place[dependency]);
-    place[at] = work.push({ tool: task.tool, dependsOn, items: forEach?.max ?? 1 }) - 1;
-    ids.push(id);
-  }
-  return { work, ids };
+  for (let at = 0; at < unfinished.length; at++) place[unfinished[at]] = at;
+  const placeOf = (at: number): number => place[at];
+  const work = unfinished.map((at): Work => {
+    const { tool, dependsOn } = tasks[at] as BoundTask;
+    const places = dependsOn.length === 0 ? dependsOn : dependsOn.map(placeOf);
+    const open = unfinished.length === tasks.length ? places : places.filter((dependency) => dependency >= 0);
+    return { tool, dependsOn: open, items: plan.tasks[at].forEach?.max ?? 1 };
+  });
+  return { work, ids: unfinished.map((at) => plan.tasks[at].id) };
 }
 
 function timeProblem(foundMs: number, lowerBoundMs: number, limitMs: number): Problem {

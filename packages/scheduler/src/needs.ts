@@ -2,7 +2,7 @@ import { type Need, needsOf } from "./catalog.ts";
 import type { PlanTask, Problem } from "./plan.ts";
 import type { Policy } from "./policy.ts";
 import { taskProblem } from "./problem.ts";
-import type { Binding } from "./request.ts";
+import type { Binding, GivenContract } from "./request.ts";
 import type { Tool } from "./tool.ts";
 import { show, showAll } from "./values.ts";
 
@@ -13,8 +13,10 @@ export interface Surroundings {
   /** Undefined where the task names an unknown tool. */
   readonly tools: readonly (Tool | undefined)[];
   readonly positions: ReadonlyMap<string, number>;
-  readonly given: ReadonlyMap<string, Tool["produces"]>;
+  readonly given: ReadonlyMap<string, GivenContract>;
   readonly givenByContract: ReadonlyMap<string, readonly string[]>;
+  /** Tasks of one tool that depend on nothing are filled alike, and wide plans have thousands of them. */
+  readonly rootBindings: Map<Tool, readonly Binding[]>;
   readonly problems: Problem[];
 }
 
@@ -27,20 +29,24 @@ export function fillNeeds(
   tool: Tool,
   dependsOn: readonly number[],
   isDoubtful: boolean,
-): Binding[] {
+): readonly Binding[] {
+  const isRoot = dependsOn.length === 0 && !task.inputs && !isDoubtful;
+  const known = isRoot ? around.rootBindings.get(tool) : undefined;
+  if (known) return known;
+  const problemsBefore = around.problems.length;
   const named = task.inputs && namedSources(around, task, tool, dependsOn);
-  return needsOf(tool).map((need) => {
+  const needs = needsOf(tool);
+  const bindings = new Array<Binding>(needs.length);
+  for (let at = 0; at < needs.length; at++) {
+    const need = needs[at];
     const chosen = named?.get(need.name);
     const from = chosen ?? fitting(around, need, dependsOn, named);
-    checkCount(
-      around,
-      task,
-      need,
-      from,
-      isDoubtful || (chosen !== undefined && chosen.length < countNamed(task, need)),
-    );
-    return { need: need.name, from };
-  });
+    const lostOne = chosen !== undefined && chosen.length < countNamed(task, need);
+    checkCount(around, task, need, from, isDoubtful || lostOne);
+    bindings[at] = { need: need.name, from };
+  }
+  if (isRoot && around.problems.length === problemsBefore) around.rootBindings.set(tool, bindings);
+  return bindings;
 }
 
 function countNamed(task: PlanTask, need: Need): number {
@@ -53,7 +59,8 @@ function fitting(
   dependsOn: readonly number[],
   named: ReadonlyMap<string, readonly Source[]> | undefined,
 ): readonly Source[] {
-  const dependencies = dependsOn.filter((at) => tools[at]?.produces.name === need.contract.name);
+  const fits = (at: number): boolean => tools[at]?.produces.name === need.contract.name;
+  const dependencies = dependsOn.every(fits) ? dependsOn : dependsOn.filter(fits);
   const sources: readonly Source[] =
     dependencies.length > 0 ? dependencies : (givenByContract.get(need.contract.name) ?? []);
   if (need.many || sources.length < 2) return sources;

@@ -1,6 +1,8 @@
 import type { Condition, ItemReference, Path, PlanTask, Reference } from "./plan.ts";
 import { canonical, isRecord } from "./values.ts";
 
+const NO_NAMES: readonly string[] = [];
+
 export function isReference(value: unknown): value is Reference | ItemReference {
   return isRecord(value) && (Object.hasOwn(value, "$from") || Object.hasOwn(value, "$item"));
 }
@@ -46,8 +48,8 @@ export function referencesIn(args: unknown): PlacedReference[] {
 }
 
 /** The tasks and given values that a task's `args`, `forEach` and `when` read, each once. */
-export function referencedNames(task: PlanTask): string[] {
-  if (!task.args && !task.forEach && !task.when) return [];
+export function referencedNames(task: PlanTask): readonly string[] {
+  if (!task.args && !task.forEach && !task.when) return NO_NAMES;
   const names = new Set<string>();
   for (const { reference } of referencesIn(task.args)) if ("$from" in reference) names.add(reference.$from);
   if (task.forEach) names.add(task.forEach.$from);

@@ -36,13 +36,16 @@ export interface Progress {
   readonly failedTools: readonly string[];
 }
 
+/** Without its schema, any reference into the value is admitted, and checked at the call. */
+export type GivenContract = Pick<Contract, "name"> & Partial<Pick<Contract, "schema">>;
+
 export interface PlanRequest {
   readonly goal: string;
   /** The name of the contract that the final task produces. */
   readonly produce: string;
   readonly budget: Budget;
   /** Starting values, of which the scheduler sees only the contracts. */
-  readonly given?: readonly { readonly name: string; readonly contract: Contract }[];
+  readonly given?: readonly { readonly name: string; readonly contract: GivenContract }[];
   readonly quality?: Quality;
   readonly allowedTools?: readonly string[];
   readonly overhead?: Overhead;

@@ -19,7 +19,7 @@ interface Form {
 /** What is known of a value before the run: it takes one of these forms. */
 export type Shape = readonly Form[];
 
-const ANYTHING: Shape = [{ type: undefined, step: () => ANYTHING }];
+export const ANYTHING: Shape = [{ type: undefined, step: () => ANYTHING }];
 const LENGTH: Shape = [{ type: "number", step: () => [] }];
 /** Below this depth, shapes are taken to fit; the check at the call still applies. */
 const DEEPEST_COMPARED = 4;

@@ -59,10 +59,8 @@ export function exceededBy(tool: Tool, capacity: Capacity): string[] {
 }
 
 /** A task's items run in as many lanes as the capacities allow, and are scheduled as one block. */
-function optionsOf({ tool, items }: Work, capacity: Capacity): readonly [Call] {
-  const { options } = traitsOf(tool);
-  if (items === 1) return options;
-  const uses = Object.entries(options[0].uses);
+function blockOf({ tool, items }: Work, capacity: Capacity): readonly [Call] {
+  const uses = Object.entries(traitsOf(tool).options[0].uses);
   const room = uses.map(([name, amount]) =>
     amount > 0 ? Math.floor((capacity[name] ?? Infinity) / amount + 1e-9) : items,
   );
@@ -83,9 +81,10 @@ function canonicalOrder(work: readonly Work[], options: readonly (readonly [Call
   for (let at = 0; at < count; at++) {
     let sum = traitsOf(work[at].tool).hash + work[at].items;
     let deepest = 0;
-    for (const dependency of work[at].dependsOn) {
-      sum = (sum + before[dependency]) | 0;
-      deepest = Math.max(deepest, depth[dependency] + 1);
+    const { dependsOn } = work[at];
+    for (let link = 0; link < dependsOn.length; link++) {
+      sum = (sum + before[dependsOn[link]]) | 0;
+      deepest = Math.max(deepest, depth[dependsOn[link]] + 1);
     }
     before[at] = mix(sum);
     depth[at] = deepest;
@@ -94,7 +93,9 @@ function canonicalOrder(work: readonly Work[], options: readonly (readonly [Call
   for (let at = count - 1; at >= 0; at--) {
     tail[at] += options[at][0].estimatedMs;
     after[at] = mix(after[at] + before[at]);
-    for (const dependency of work[at].dependsOn) {
+    const { dependsOn } = work[at];
+    for (let link = 0; link < dependsOn.length; link++) {
+      const dependency = dependsOn[link];
       tail[dependency] = Math.max(tail[dependency], tail[at]);
       after[dependency] = (after[dependency] + after[at]) | 0;
     }
@@ -110,13 +111,15 @@ function canonicalOrder(work: readonly Work[], options: readonly (readonly [Call
 
 /** Schedules work in which every tool fits the capacities. It searches harder if `deadlineMs` is missed. */
 export function timetable(work: readonly Work[], capacity: Capacity, deadlineMs: number): Timetable {
-  const options = work.map((task) => optionsOf(task, capacity));
+  const options = work.map((task) => (task.items === 1 ? traitsOf(task.tool).options : blockOf(task, capacity)));
   const order = canonicalOrder(work, options);
   const rank: number[] = new Array(work.length);
   for (let at = 0; at < order.length; at++) rank[order[at]] = at;
+  const rankOf = (at: number): number => rank[at];
   const tasks = order.map((at): IndexedTask => {
-    const dependsOn = work[at].dependsOn.map((dependency) => rank[dependency]);
-    return { dependsOn: dependsOn.length > 1 ? dependsOn.sort((a, b) => a - b) : dependsOn, options: options[at] };
+    const { dependsOn } = work[at];
+    const ranked = dependsOn.length === 0 ? dependsOn : dependsOn.map(rankOf);
+    return { dependsOn: ranked.length > 1 ? ranked.toSorted((a, b) => a - b) : ranked, options: options[at] };
   });
 
   let solved = scheduleIndexed({ tasks, capacity }, { mustPayBack: true });

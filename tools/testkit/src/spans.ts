@@ -1,5 +1,4 @@
-import { createRequire } from "node:module";
-import type * as api from "@opentelemetry/api";
+import { context, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { InMemorySpanExporter, type ReadableSpan, SimpleSpanProcessor, TracerProvider } from "@opentelemetry/sdk-trace";
 
@@ -13,8 +12,6 @@ export interface Recording {
 /** Installs the OpenTelemetry SDK for this process, as an application would. */
 export function recordSpans(): Recording {
   const exporter = new InMemorySpanExporter();
-  // SDKs that are built as CommonJS register through a copy of the API other than the one that Earmark imports.
-  const { context, trace } = createRequire(import.meta.url)("@opentelemetry/api") as typeof api;
   context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
   trace.setGlobalTracerProvider(new TracerProvider({ spanProcessors: [new SimpleSpanProcessor({ exporter })] }));
   return {

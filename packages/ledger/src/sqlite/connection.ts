@@ -1,9 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { EarmarkError, messageOf, type Operation, type Row, type SqlValue, type StatementResult } from "@earmark/ports";
+import {
+  EarmarkError,
+  messageOf,
+  type Operation,
+  type Row,
+  type SqlValue,
+  type Statement,
+  type StatementResult,
+} from "@earmark/ports";
 import Sqlite from "better-sqlite3";
 import { DISK_PATIENCE_MS, DISK_RETRY_MS } from "../timers.ts";
 
 const NO_ROWS: readonly Row[] = [];
+const RETURNING = / returning (\w+)$/;
 const MAX_CACHED_STATEMENTS = 1_000;
 const DISK_FAULT = /^SQLITE_(FULL|IOERR)/;
 const OUTAGE = /^SQLITE_(FULL|IOERR|BUSY|READONLY|CANTOPEN|NOMEM)/;
@@ -12,15 +21,19 @@ interface Prepared {
   readonly statement: Sqlite.Statement<unknown[], SqlValue[]>;
   /** Set if the statement returns rows. */
   readonly columns: readonly string[] | undefined;
+  /** Set if the statement was to return the key of the row that it inserts. */
+  readonly key: string | undefined;
   readonly writes: boolean;
   readonly plainWrite: boolean;
 }
 
 /** better-sqlite3 13 compiles a function for each result of several rows, which costs more than a small query. */
-function rowOf(columns: readonly string[], values: readonly SqlValue[]): Row {
-  const row: Row = {};
-  for (let index = 0; index < columns.length; index++) row[columns[index]] = values[index];
-  return row;
+function rowsOf(columns: readonly string[], rows: readonly (readonly SqlValue[])[]): Row[] {
+  return rows.map((values) => {
+    const row: Row = {};
+    for (let index = 0; index < columns.length; index++) row[columns[index]] = values[index];
+    return row;
+  });
 }
 
 /** One SQLite file: cached statements, and errors that name the file. */
@@ -47,17 +60,21 @@ export class Connection {
     return this.#handle.inTransaction;
   }
 
-  execute(text: string, params: readonly unknown[] = NO_ROWS): StatementResult {
+  execute(text: string, params: readonly unknown[] = NO_ROWS, returnsKey = false): StatementResult {
     try {
-      const { statement, columns, writes } = this.#prepared.get(text) ?? this.#prepare(text);
+      const { statement, columns, key, writes } = this.#prepared.get(text) ?? this.#prepare(text, returnsKey);
       if (writes) this.writes++;
-      return columns
-        ? { rows: statement.all(params).map((values) => rowOf(columns, values)), changes: 0 }
-        : { rows: NO_ROWS, changes: statement.run(params).changes };
+      if (columns) return { rows: rowsOf(columns, statement.all(...params)), changes: 0 };
+      const { changes, lastInsertRowid } = statement.run(...params);
+      if (key === undefined) return { rows: NO_ROWS, changes };
+      return { rows: changes === 0 ? NO_ROWS : rowsOf([key], [[lastInsertRowid as number]]), changes: 0 };
     } catch (error) {
       throw this.#fault(error);
     }
   }
+
+  readonly perform = ({ query, params }: Statement): StatementResult =>
+    this.execute(query.text, params, query.returnsKey);
 
   /** Whether a statement has been seen to write without reading or deleting other rows. */
   isPlainWrite(text: string): boolean {
@@ -74,9 +91,9 @@ export class Connection {
     }
   }
 
-  drive<T>(operation: Operation<T>): T {
+  drive<T>(operation: Operation<T>, perform = this.perform): T {
     let step = operation.next();
-    while (!step.done) step = operation.next(this.execute(step.value.query.text, step.value.params));
+    while (!step.done) step = operation.next(perform(step.value));
     return step.value;
   }
 
@@ -111,10 +128,12 @@ export class Connection {
     this.#handle.close();
   }
 
-  #prepare(text: string): Prepared {
-    const statement = this.#handle.prepare<unknown[], SqlValue[]>(text);
+  #prepare(text: string, returnsKey: boolean): Prepared {
+    // SQLite builds a temporary table for `returning`, which costs as much as the insert.
+    const statement = this.#handle.prepare<unknown[], SqlValue[]>(returnsKey ? text.replace(RETURNING, "") : text);
     const prepared = {
       statement,
+      key: returnsKey ? RETURNING.exec(text)?.[1] : undefined,
       columns: statement.reader
         ? statement
             .raw()

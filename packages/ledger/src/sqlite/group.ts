@@ -20,10 +20,8 @@ function runTogether(connection: Connection, group: readonly QueuedWrite[]): voi
   for (const write of group) {
     const writesBefore = held.writes;
     try {
-      const operation = write.operation(Date.now());
-      let step = operation.next();
-      while (!step.done) step = operation.next(held.execute(step.value, write.options?.row !== undefined));
-      write.outcome = step.value;
+      const perform = write.options?.row === undefined ? held.performInTurn : held.performIndependently;
+      write.outcome = connection.drive(write.operation(Date.now()), perform);
       write.failed = false;
     } catch (error) {
       rethrowIfRolledBack(connection, error);

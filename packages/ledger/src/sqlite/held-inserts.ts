@@ -3,6 +3,7 @@ import type { Connection } from "./connection.ts";
 
 const ROWS_PER_INSERT = 16;
 const VALUES = /(?<=^insert into .* values )\([?, ]+\)/;
+const NO_VALUES: readonly SqlValue[] = [];
 const IGNORED: StatementResult = { rows: [], changes: 0 };
 
 /** The form of each blind query that inserts many rows at once, or null if it is no plain insert. */
@@ -35,19 +36,25 @@ export class HeldInserts {
     return this.#connection.writes + this.#held;
   }
 
-  /** `independent` operations each name the one row that they touch, so their updates need not see held inserts. */
-  execute({ query, params }: Statement, independent: boolean): StatementResult {
-    if (independent && query.blind && bulkFormOf(query) !== null) {
-      if (query !== this.#query) this.send();
-      this.#query = query;
-      this.#rows.push(params);
-      this.#held++;
-      return IGNORED;
+  readonly performInTurn = (statement: Statement): StatementResult => {
+    this.send();
+    return this.#connection.perform(statement);
+  };
+
+  /** For operations that each name the one row that they touch, so that their updates need not see held inserts. */
+  readonly performIndependently = (statement: Statement): StatementResult => {
+    const { query, params } = statement;
+    if (!query.blind || bulkFormOf(query) === null) {
+      return this.#connection.isPlainWrite(query.text)
+        ? this.#connection.perform(statement)
+        : this.performInTurn(statement);
     }
-    const { text } = query;
-    if (!independent || !this.#connection.isPlainWrite(text)) this.send();
-    return this.#connection.execute(text, params);
-  }
+    if (query !== this.#query) this.send();
+    this.#query = query;
+    this.#rows.push(params);
+    this.#held++;
+    return IGNORED;
+  };
 
   send(): void {
     const [query, rows] = [this.#query, this.#rows];
@@ -56,8 +63,7 @@ export class HeldInserts {
     this.#rows = [];
     let sent = 0;
     for (; sent + ROWS_PER_INSERT <= rows.length; sent += ROWS_PER_INSERT) {
-      const params: SqlValue[] = [];
-      for (let row = sent; row < sent + ROWS_PER_INSERT; row++) for (const value of rows[row]) params.push(value);
+      const params = NO_VALUES.concat(...rows.slice(sent, sent + ROWS_PER_INSERT));
       this.#connection.execute(bulkFormOf(query) as string, params);
     }
     for (; sent < rows.length; sent++) this.#connection.execute(query.text, rows[sent]);

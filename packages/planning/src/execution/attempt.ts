@@ -1,5 +1,13 @@
 import { type Amounts, at, type Failure, failureOf, type Hold, meter, type Shortfall, traced } from "@earmark/ledger";
-import { EarmarkError, isEarmarkError, type Model, toCents, toMicros } from "@earmark/ports";
+import {
+  EarmarkError,
+  isEarmarkError,
+  type Model,
+  type ModelReply,
+  type ModelRequest,
+  toCents,
+  toMicros,
+} from "@earmark/ports";
 import type { ToolCall } from "@earmark/scheduler";
 import { parseValue } from "../contracts.ts";
 import type { JobEntry, TaskSettleEntry } from "../job/entries.ts";
@@ -39,80 +47,131 @@ export interface Result {
   readonly starved?: Starved | undefined;
 }
 
-/** Makes one reserved call and reports how it ended. It never rejects. */
-export async function attempt(
-  start: Start,
-  { hold, values, outputs, model, context, report }: Surroundings,
-): Promise<void> {
-  const { node, item, nth, args } = start;
-  const { tool, task } = node;
-  const { state } = hold.run;
-  const timeout = tool.timeoutMs === undefined ? undefined : new AbortController();
-  const signal = timeout ? AbortSignal.any([hold.signal, timeout.signal]) : hold.signalForCall();
-  let cancelTimeout: (() => void) | undefined;
-  let micros: number | undefined;
-  let called = false;
-  let modelCalls = 0;
-  const place = { task: node.index, item };
-  const spentBefore = slotAt(state, place).micros;
-  try {
-    const gathered = outputs.inputsOf(state, node);
+/** One reserved call. Its steps are methods, since an async function's frame would be most of what a task allocates. */
+export class Attempt {
+  readonly #start: Start;
+  readonly #around: Surroundings;
+  readonly #timeout: AbortController | undefined;
+  readonly #signal: AbortSignal;
+  readonly #spentBefore: number;
+  #cancelTimeout: (() => void) | undefined;
+  #micros: number | undefined;
+  #called = false;
+  #modelCalls = 0;
+
+  constructor(start: Start, around: Surroundings) {
+    const { hold } = around;
+    this.#start = start;
+    this.#around = around;
+    this.#timeout = start.node.tool.timeoutMs === undefined ? undefined : new AbortController();
+    this.#signal = this.#timeout ? AbortSignal.any([hold.signal, this.#timeout.signal]) : hold.signalForCall();
+    this.#spentBefore = this.#spent();
+  }
+
+  /** Makes the call and reports how it ended. It never throws. */
+  make(): void {
+    const { hold, outputs } = this.#around;
+    try {
+      const inputs = outputs.inputsOf(hold.run.state, this.#start.node);
+      const returned =
+        inputs instanceof Promise ? inputs.then(this.#call.bind(this), hold.failWith) : this.#call(inputs);
+      Promise.resolve(returned).then(this.#keep.bind(this), this.#fail.bind(this));
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #call(inputs: ToolCall["inputs"]): unknown {
+    const { node, item, nth, args } = this.#start;
+    const { tool, task } = node;
+    const { hold, values, context } = this.#around;
+    const { id, namespace } = hold.run.state;
     const call: ToolCall = {
       args,
-      inputs: gathered instanceof Promise ? await gathered.catch(hold.failWith) : gathered,
-      signal,
-      jobId: state.id,
+      inputs,
+      signal: this.#signal,
+      jobId: id,
       taskId: task.id,
       item,
       attempt: nth,
-      idempotencyKey: `${state.namespace}:${task.id}:${tool.name}${item === undefined ? "" : `:${item}`}`,
+      idempotencyKey: `${namespace}:${task.id}:${tool.name}${item === undefined ? "" : `:${item}`}`,
       context,
-      model: {
-        generate: (request) => {
-          modelCalls++;
-          return meter(hold, model, { signal, ...place }).generate(request);
-        },
-      },
-      localPath: (file) => values.blobs.localPath(values.namespace, file),
-      reportCost: (cents) => {
-        // A figure that makes no sense leaves the whole reservation charged, and must not undo finished work.
-        micros = typeof cents === "number" && cents >= 0 ? Math.min(toMicros(cents), node.costMicros) : undefined;
-      },
+      model: { generate: this.#generate.bind(this) },
+      localPath: values.localPath,
+      reportCost: this.#reportCost.bind(this),
     };
-    signal.throwIfAborted();
-    if (timeout) {
-      cancelTimeout = at(Date.now() + (tool.timeoutMs as number), Date.now, () => {
-        timeout.abort(new EarmarkError("TOOL_TIMEOUT", `No result within ${tool.timeoutMs} ms.`));
-        report({ start, error: failureOf(timeout.signal.reason, "TOOL_TIMEOUT") });
-      });
-    }
-    called = true;
+    this.#signal.throwIfAborted();
+    if (this.#timeout) this.#startClock(this.#timeout, tool.timeoutMs as number);
+    this.#called = true;
     const attributes = {
       "earmark.task": task.id,
       "earmark.tool": tool.name,
       "earmark.reserved_cents": toCents(node.costMicros),
     };
-    const returned = await traced("earmark.task", attributes, () => tool.run(call));
-    cancelTimeout?.();
-    const written = values.write(parseValue(tool.produces, returned, "OUTPUT_INVALID"));
-    report({ start, micros, output: written instanceof Promise ? await written.catch(hold.failWith) : written });
-  } catch (error) {
-    cancelTimeout?.();
-    if (timeout?.signal.aborted) return;
-    const refusal = isEarmarkError(error, "BUDGET_EXCEEDED") ? error.details : undefined;
-    const spent = node.costMicros + slotAt(hold.run.state, place).micros - spentBefore;
-    const starved =
-      typeof refusal?.micros === "number"
-        ? {
-            refusal: refusal as unknown as Shortfall,
-            nextTry: { micros: spent + refusal.micros, modelCalls, toolCalls: 1 },
-          }
-        : undefined;
-    const harmless = !called || isEarmarkError(error, "NOT_PERFORMED");
+    return traced("earmark.task", attributes, () => tool.run(call));
+  }
+
+  #startClock(timeout: AbortController, ms: number): void {
+    this.#cancelTimeout = at(Date.now() + ms, Date.now, () => {
+      timeout.abort(new EarmarkError("TOOL_TIMEOUT", `No result within ${ms} ms.`));
+      this.#around.report({ start: this.#start, error: failureOf(timeout.signal.reason, "TOOL_TIMEOUT") });
+    });
+  }
+
+  #generate(request: ModelRequest): Promise<ModelReply> {
+    const { node, item } = this.#start;
+    const { hold, model } = this.#around;
+    this.#modelCalls++;
+    return meter(hold, model, { signal: this.#signal, task: node.index, item }).generate(request);
+  }
+
+  #reportCost(cents: number): void {
+    // A figure that makes no sense leaves the whole reservation charged, and must not undo finished work.
+    const isSensible = typeof cents === "number" && cents >= 0;
+    this.#micros = isSensible ? Math.min(toMicros(cents), this.#start.node.costMicros) : undefined;
+  }
+
+  #keep(returned: unknown): void {
+    const { hold, values } = this.#around;
+    this.#cancelTimeout?.();
+    try {
+      const written = values.write(parseValue(this.#start.node.tool.produces, returned, "OUTPUT_INVALID"));
+      if (!(written instanceof Promise)) this.#succeed(written);
+      else written.catch(hold.failWith).then(this.#succeed.bind(this), this.#fail.bind(this));
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #succeed(output: StoredValue): void {
+    this.#around.report({ start: this.#start, micros: this.#micros, output });
+  }
+
+  #fail(error: unknown): void {
+    const { hold, report } = this.#around;
+    this.#cancelTimeout?.();
+    if (this.#timeout?.signal.aborted) return;
+    const starved = this.#starvedBy(error);
+    const harmless = !this.#called || isEarmarkError(error, "NOT_PERFORMED");
     const interrupted = hold.signal.aborted || hold.fault !== undefined || starved !== undefined;
     // After a failure of unknown effect, a cost reported along the way says nothing of what followed.
-    const charged = called ? (harmless ? micros : undefined) : 0;
-    report({ start, micros: charged, error: failureOf(error, "TOOL_FAILED"), harmless, interrupted, starved });
+    const micros = this.#called ? (harmless ? this.#micros : undefined) : 0;
+    report({ start: this.#start, micros, error: failureOf(error, "TOOL_FAILED"), harmless, interrupted, starved });
+  }
+
+  #starvedBy(error: unknown): Starved | undefined {
+    const refusal = isEarmarkError(error, "BUDGET_EXCEEDED") ? error.details : undefined;
+    if (typeof refusal?.micros !== "number") return undefined;
+    const micros = this.#start.node.costMicros + this.#spent() - this.#spentBefore + refusal.micros;
+    return {
+      refusal: refusal as unknown as Shortfall,
+      nextTry: { micros, modelCalls: this.#modelCalls, toolCalls: 1 },
+    };
+  }
+
+  #spent(): number {
+    const { node, item } = this.#start;
+    return slotAt(this.#around.hold.run.state, { task: node.index, item }).micros;
   }
 }
 

@@ -146,7 +146,8 @@ export class Dispatcher {
     }
     if (fate === "skipped") change.add({ type: "skipped", task: node.index });
     if (task.status === "pending" && !this.#prepare(change, node, task)) return;
-    if (task.status === "pending") for (const slot of task.slots) this.#place(node, slot, change.now);
+    if (task.status === "pending" && task.items) for (const item of task.items) this.#place(node, item, change.now);
+    else if (task.status === "pending") this.#place(node, task, change.now);
     this.#endIfOver(node);
   }
 
@@ -154,10 +155,17 @@ export class Dispatcher {
   #inherited(node: Node): Fate | undefined {
     if (this.#obsolete?.has(node.index)) return "skipped";
     let fate: Fate | undefined;
-    for (const index of node.required) {
-      if (this.fates[index] === "dead") return "dead";
-      if (this.fates[index] === "skipped") fate = "skipped";
+    const { required } = node;
+    for (let at = 0; at < required.length; at++) {
+      if (this.fates[required[at]] === "dead") return "dead";
+      if (this.fates[required[at]] === "skipped") fate = "skipped";
     }
+    return node.hasPartialNeed ? (this.#lackingParts(node) ?? fate) : fate;
+  }
+
+  /** What is left of a node if one of its partial needs gets too few values. */
+  #lackingParts(node: Node): Fate | undefined {
+    let fate: Fate | undefined;
     for (const { need, from } of node.bindings) {
       const many = manyOf(node, need);
       if (!many?.partial || countOf(this.state, from) >= many.min) continue;
@@ -169,7 +177,7 @@ export class Dispatcher {
 
   /** Returns false if the task has to wait: for a large value to be read, a grant of more items, or approval. */
   #prepare(change: JobChange, node: Node, task: TaskSlot): boolean {
-    const { when, forEach, args = {} } = node.task;
+    const { when, forEach } = node.task;
     if (!this.#outputs.ready(this.state, node)) {
       this.#loading.push(node);
       return false;
@@ -182,6 +190,7 @@ export class Dispatcher {
       if (forEach && !task.items && !this.#expand(change, node, this.#outputs.itemsOf(forEach))) return false;
       if (!node.tool.requiresApproval || task.approval === "approved" || task.status !== "pending") return true;
       if (task.approval === undefined) {
+        const { args = {} } = node.task;
         const { stored, bytes } = encode(forEach ? args : resolveArgs(args, this.#outputs.lookup));
         change.add({ type: "awaiting", task: node.index, args: bytes ? undefined : stored });
       }
@@ -234,7 +243,10 @@ export class Dispatcher {
     this.fates[node.index] = fate;
     this.#owe(node, 0);
     if (fate === "dead" && node.essential) this.doomed = true;
-    for (const index of node.dependants) if (--this.#unmet[index] === 0) this.#arrived.push(this.graph.nodes[index]);
+    const { dependants } = node;
+    for (let at = 0; at < dependants.length; at++) {
+      if (--this.#unmet[dependants[at]] === 0) this.#arrived.push(this.graph.nodes[dependants[at]]);
+    }
   }
 
   #owe({ index, costMicros }: Node, calls: number): void {

@@ -4,7 +4,7 @@ import { haltEnding, timeProblem } from "../job/endings.ts";
 import type { JobEntry } from "../job/entries.ts";
 import { end, type JobChange, type JobState, slotAt } from "../job/state.ts";
 import type { Values } from "../values.ts";
-import { attempt, type Result, type Starved, type Surroundings, settlement } from "./attempt.ts";
+import { Attempt, type Result, type Starved, type Surroundings, settlement } from "./attempt.ts";
 import { Dispatcher, type Start } from "./dispatcher.ts";
 import type { Graph } from "./graph.ts";
 import { Outputs } from "./outputs.ts";
@@ -69,7 +69,7 @@ export class Executor {
         this.#execution.onRound?.();
         if (!starts && hold.fault) throw hold.fault;
         if (!starts) return;
-        for (const start of starts) void attempt(start, this.#surroundings);
+        for (const start of starts) new Attempt(start, this.#surroundings).make();
         if (this.#results.length === 0) await this.#bell.wait(this.#wakeAt(), this.#execution.now);
         starts = await hold.commit(this.#round);
       }

@@ -5,15 +5,18 @@ import {
   type PlanSchedule,
   type PlanTask,
   referencedNames,
+  reverseLinks,
+  type Tool,
 } from "@earmark/scheduler";
 
 /** A task and its place among the others. It holds nothing of any one job, so jobs with one plan share it. */
 export interface Node extends BoundTask {
   readonly index: number;
   readonly task: PlanTask;
-  readonly dependants: number[];
+  readonly dependants: readonly number[];
   /** The dependencies that it cannot go on without. */
   readonly required: readonly number[];
+  readonly hasPartialNeed: boolean;
   /** The tasks and given values that its arguments, condition and fan-out read. */
   readonly references: readonly string[];
   /** Nodes whose tools hold the same resources queue together. */
@@ -27,6 +30,8 @@ export interface Node extends BoundTask {
   certain: boolean;
 }
 
+type Uses = readonly { readonly resource: string; readonly amount: number }[];
+
 export interface Graph {
   readonly nodes: readonly Node[];
   /** By priority, which puts every node after its dependencies. */
@@ -34,7 +39,7 @@ export interface Graph {
   readonly byId: ReadonlyMap<string, Node>;
   readonly final: Node;
   /** What one running task of each lane holds. */
-  readonly lanes: readonly (readonly (readonly [resource: string, amount: number])[])[];
+  readonly lanes: readonly Uses[];
 }
 
 export function manyOf({ tool }: BoundTask, need: string): Many | undefined {
@@ -42,29 +47,46 @@ export function manyOf({ tool }: BoundTask, need: string): Many | undefined {
   return "many" in wanted ? wanted : undefined;
 }
 
+/** What a graph needs to know of a tool, which is worked out once. */
+interface Traits {
+  readonly uses: Uses;
+  /** The same for tools that hold the same resources. */
+  readonly signature: string;
+  readonly hasPartialNeed: boolean;
+}
+
+const knownTraits = new WeakMap<Tool, Traits>();
+
+function traitsOf(tool: Tool): Traits {
+  let traits = knownTraits.get(tool);
+  if (!traits) {
+    const uses = Object.entries({ ...tool.uses, concurrency: 1 }).sort();
+    traits = {
+      uses: uses.map(([resource, amount]) => ({ resource, amount })),
+      signature: JSON.stringify(uses),
+      hasPartialNeed: Object.values(tool.needs).some((need) => "many" in need && need.partial),
+    };
+    knownTraits.set(tool, traits);
+  }
+  return traits;
+}
+
 function requiredBy(bound: BoundTask, references: readonly string[], tasks: readonly PlanTask[]): readonly number[] {
   const strict = bound.bindings.filter(({ need }) => !manyOf(bound, need)?.partial);
-  if (strict.length === bound.bindings.length) return bound.dependsOn;
   const needed = new Set<number | string>([...references, ...strict.flatMap(({ from }) => from)]);
   return bound.dependsOn.filter((index) => needed.has(index) || needed.has(tasks[index].id));
 }
 
 export function buildGraph({ plan, tasks, finalTask }: BoundPlan, schedule: PlanSchedule): Graph {
-  const lanes: Graph["lanes"][number][] = [];
-  const laneByUses = new Map<string, number>();
-  const laneOf = Map.groupBy(tasks, ({ tool }) => tool)
-    .keys()
-    .reduce((byTool, tool) => {
-      const uses = Object.entries({ ...tool.uses, concurrency: 1 }).sort();
-      const signature = JSON.stringify(uses);
-      if (!laneByUses.has(signature)) laneByUses.set(signature, lanes.push(uses) - 1);
-      return byTool.set(tool.name, laneByUses.get(signature) as number);
-    }, new Map<string, number>());
-
+  const lanes: Uses[] = [];
+  const laneBySignature = new Map<string, number>();
   const byId = new Map<string, Node>();
+  const dependants = reverseLinks(tasks.map(({ dependsOn }) => dependsOn));
   const nodes = tasks.map((bound, index): Node => {
     const task = plan.tasks[index];
     const { tool, dependsOn, bindings, costMicros } = bound;
+    const { uses, signature, hasPartialNeed } = traitsOf(tool);
+    if (!laneBySignature.has(signature)) laneBySignature.set(signature, lanes.push(uses) - 1);
     const references = referencedNames(task);
     const node = {
       index,
@@ -74,9 +96,10 @@ export function buildGraph({ plan, tasks, finalTask }: BoundPlan, schedule: Plan
       bindings,
       costMicros,
       references,
-      dependants: [],
-      required: requiredBy(bound, references, plan.tasks),
-      lane: laneOf.get(tool.name) as number,
+      dependants: dependants[index],
+      required: hasPartialNeed ? requiredBy(bound, references, plan.tasks) : dependsOn,
+      hasPartialNeed,
+      lane: laneBySignature.get(signature) as number,
       priority: -1,
       plannedStartMs: 0,
       essential: index === finalTask,
@@ -85,19 +108,22 @@ export function buildGraph({ plan, tasks, finalTask }: BoundPlan, schedule: Plan
     byId.set(task.id, node);
     return node;
   });
-  for (const node of nodes) for (const dependency of node.dependsOn) nodes[dependency].dependants.push(node.index);
 
-  const ordered: Node[] = [];
-  schedule.waves.forEach((wave, index) => {
-    for (const id of wave) {
-      const node = byId.get(id) as Node;
-      node.priority = ordered.push(node) - 1;
-      node.plannedStartMs = schedule.waveStartsMs[index];
+  const { waves, waveStartsMs } = schedule;
+  const ordered = new Array<Node>(nodes.length);
+  const isCertain = (index: number): boolean => nodes[index].certain;
+  for (let wave = 0, priority = 0; wave < waves.length; wave++) {
+    for (let at = 0; at < waves[wave].length; at++, priority++) {
+      const node = byId.get(waves[wave][at]) as Node;
+      node.priority = priority;
+      node.plannedStartMs = waveStartsMs[wave];
+      node.certain = !node.task.when && node.required.every(isCertain);
+      ordered[priority] = node;
     }
-  });
-  for (const node of ordered) node.certain = !node.task.when && node.required.every((index) => nodes[index].certain);
-  for (const node of ordered.toReversed()) {
-    if (node.essential) for (const index of node.required) nodes[index].essential = true;
+  }
+  for (let priority = ordered.length - 1; priority >= 0; priority--) {
+    const { essential, required } = ordered[priority];
+    if (essential) for (let at = 0; at < required.length; at++) nodes[required[at]].essential = true;
   }
   return { nodes, ordered, byId, final: nodes[finalTask], lanes };
 }

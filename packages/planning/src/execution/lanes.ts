@@ -42,26 +42,29 @@ export class Lanes {
 
   /** Takes a node's resources, or with -1 gives them back. */
   hold({ lane }: Node, sign: 1 | -1): void {
-    for (const [resource, amount] of this.#graph.lanes[lane]) {
-      const free = this.#free[resource];
-      if (typeof free === "number") this.#free[resource] = free - sign * amount;
+    const uses = this.#graph.lanes[lane];
+    for (let at = 0; at < uses.length; at++) {
+      const free = this.#free[uses[at].resource];
+      if (typeof free === "number") this.#free[uses[at].resource] = free - sign * uses[at].amount;
     }
   }
 
   /** Whether a node could run at the same time as these others. */
   fitsBeside({ lane }: Node, others: readonly Node[]): boolean {
-    return this.#graph.lanes[lane].every(([resource, amount]) => {
+    const { lanes } = this.#graph;
+    return lanes[lane].every(({ resource, amount }) => {
       const capacity = this.#capacity[resource];
-      const held = (total: number, { tool }: Node): number =>
-        total + (resource === "concurrency" ? 1 : (tool.uses[resource] ?? 0));
+      const held = (total: number, other: Node): number =>
+        total + (lanes[other.lane].find((use) => use.resource === resource)?.amount ?? 0);
       return typeof capacity !== "number" || others.reduce(held, amount) <= capacity + SLACK;
     });
   }
 
   #fits(lane: number): boolean {
-    for (const [resource, amount] of this.#graph.lanes[lane]) {
-      const free = this.#free[resource];
-      if (typeof free === "number" && amount > free + SLACK) return false;
+    const uses = this.#graph.lanes[lane];
+    for (let at = 0; at < uses.length; at++) {
+      const free = this.#free[uses[at].resource];
+      if (typeof free === "number" && uses[at].amount > free + SLACK) return false;
     }
     return true;
   }

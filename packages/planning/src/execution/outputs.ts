@@ -6,18 +6,35 @@ import { type Graph, manyOf, type Node } from "./graph.ts";
 
 const NO_ARGS = Object.freeze({});
 
-/** The committed values behind a task or a given: one for each finished item if the task fans out. */
-function storedOf(state: JobState, from: number | string, into: StoredValue[] = []): StoredValue[] {
-  if (typeof from === "string") into.push(state.request.given?.find(({ name }) => name === from)?.value as StoredValue);
-  else for (const { output } of state.tasks[from].slots) if (output) into.push(output);
-  return into;
+/** The committed values behind tasks and givens: one for each finished item if a task fans out. */
+function storedOf(state: JobState, from: readonly (number | string)[]): StoredValue[] {
+  const found = new Array<StoredValue>(from.length);
+  let count = 0;
+  for (let at = 0; at < from.length; at++) {
+    const source = from[at];
+    if (typeof source === "string") {
+      found[count++] = givenValue(state, source);
+      continue;
+    }
+    const { items, output } = state.tasks[source];
+    if (!items && output) found[count++] = output;
+    if (items) for (const item of items) if (item.output) found[count++] = item.output;
+  }
+  if (count < found.length) found.length = count;
+  return found;
+}
+
+function givenValue({ request }: JobState, source: string): StoredValue {
+  return request.given?.find(({ name }) => name === source)?.value as StoredValue;
+}
+
+function inputOf(node: Node, need: string, values: unknown[]): unknown {
+  return manyOf(node, need) ? values : values[0];
 }
 
 /** How many values a partial need would get. */
 export function countOf(state: JobState, from: readonly (number | string)[]): number {
-  const found: StoredValue[] = [];
-  for (const source of from) storedOf(state, source, found);
-  return found.length;
+  return storedOf(state, from).length;
 }
 
 /** Hands committed outputs to the tasks that read them, for one execution. */
@@ -40,7 +57,8 @@ export class Outputs {
   /** Whether `lookup` can answer for all of a node's references. If not, they are being read, and `onLoad` follows. */
   ready(state: JobState, { references }: Node): boolean {
     let ready = true;
-    for (const name of references) {
+    for (let at = 0; at < references.length; at++) {
+      const name = references[at];
       this.#referenced ??= new Map();
       if (!this.#referenced.has(name)) this.#load(state, name);
       if (this.#referenced.get(name)?.loading) ready = false;
@@ -64,17 +82,22 @@ export class Outputs {
   /** A call's own copy of its inputs. They are ready at once unless one is large. */
   inputsOf(state: JobState, node: Node): Record<string, unknown> | Promise<Record<string, unknown>> {
     const inputs: Record<string, unknown> = {};
-    const reads: Promise<void>[] = [];
-    for (const { need, from } of node.bindings) {
-      const stored: StoredValue[] = [];
-      for (const source of from) storedOf(state, source, stored);
-      const fill = (values: unknown[]): void => {
-        inputs[need] = manyOf(node, need) ? values : values[0];
-      };
-      if (stored.some(isBlob)) reads.push(this.#readAll(stored, node.task.forEach !== undefined).then(fill));
-      else fill(stored.map(readInline));
+    for (let at = 0; at < node.bindings.length; at++) {
+      const { need, from } = node.bindings[at];
+      const stored = storedOf(state, from);
+      if (stored.some(isBlob)) return this.#largeInputsOf(state, node);
+      inputs[need] = inputOf(node, need, stored.map(readInline));
     }
-    return reads.length === 0 ? inputs : Promise.all(reads).then(() => inputs);
+    return inputs;
+  }
+
+  async #largeInputsOf(state: JobState, node: Node): Promise<Record<string, unknown>> {
+    const share = node.task.forEach !== undefined;
+    const reads = node.bindings.map(async ({ need, from }) => [
+      need,
+      inputOf(node, need, await this.#readAll(storedOf(state, from), share)),
+    ]);
+    return Object.fromEntries(await Promise.all(reads));
   }
 
   /** In turn, since a join may have more large inputs than a process may have open files. */
@@ -94,7 +117,7 @@ export class Outputs {
 
   #load(state: JobState, name: string): void {
     const node = this.#graph.byId.get(name);
-    const stored = storedOf(state, node?.index ?? name);
+    const stored = storedOf(state, [node?.index ?? name]);
     const keep = (values: unknown[]): void => {
       this.#referenced?.set(name, { value: node?.task.forEach ? values : values[0], loading: false });
     };

@@ -34,7 +34,7 @@ export function leastMsLeft(state: JobState, { ordered, lanes }: Graph): number 
     const startAt = node.dependsOn.reduce((latest, index) => Math.max(latest, doneAt[index] ?? 0), 0);
     doneAt[node.index] = startAt + (calls > 0 ? estimatedMs : 0);
     least = Math.max(least, doneAt[node.index]);
-    for (const [resource, amount] of lanes[node.lane]) {
+    for (const { resource, amount } of lanes[node.lane]) {
       busyMs.set(resource, (busyMs.get(resource) ?? 0) + calls * amount * estimatedMs);
     }
   }

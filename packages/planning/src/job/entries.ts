@@ -38,7 +38,7 @@ export interface StoredRequest {
   readonly quality?: Quality | undefined;
   readonly allowedTools?: readonly string[] | undefined;
   readonly given?: readonly StoredGiven[] | undefined;
-  /** Identifies a written plan. */
+  /** Of a written plan's text. */
   readonly planDigest?: string | undefined;
   readonly replans?: number | undefined;
   readonly account?: string | undefined;

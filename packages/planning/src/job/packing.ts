@@ -11,8 +11,15 @@ const [TOOL_RESERVED, CHECKPOINT, STATUS, CLAIM, RELEASE, ACCEPTED] = [0, 1, 2, 
 
 type PackedTask = [id: string, tool: string, dependsOn: readonly string[], role: string | undefined, rest?: object];
 
-function packTask({ id, tool, dependsOn, role, ...rest }: PlanTask): PackedTask {
-  return Object.keys(rest).length === 0 ? [id, tool, dependsOn, role] : [id, tool, dependsOn, role, rest];
+function packTask(task: PlanTask): PackedTask {
+  const { id, tool, dependsOn, role } = task;
+  let rest: Record<string, unknown> | undefined;
+  for (const field in task) {
+    if (field === "id" || field === "tool" || field === "dependsOn" || field === "role") continue;
+    rest ??= {};
+    rest[field] = task[field as keyof PlanTask];
+  }
+  return rest ? [id, tool, dependsOn, role, rest] : [id, tool, dependsOn, role];
 }
 
 function unpackTask([id, tool, dependsOn, role, rest]: PackedTask): PlanTask {

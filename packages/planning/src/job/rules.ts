@@ -101,6 +101,7 @@ function accept(state: JobState, entry: AcceptedEntry): void {
     }
     return slot;
   });
+  if (entry.planner === "written" && state.proposal === undefined) state.proposal = entry.plan;
   state.accepted = entry;
   state.progress = state.replanning;
   state.replanning = undefined;

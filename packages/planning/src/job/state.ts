@@ -7,7 +7,8 @@ export interface JobState extends RunState {
   status: JobStatus;
   readonly namespace: string;
   readonly request: StoredRequest;
-  readonly proposal: unknown;
+  /** The written plan: as it was admitted at creation, or else as it came. */
+  proposal: unknown;
   /** The request's budget plus every grant. */
   budget: Budget;
   extraItems: ReadonlyMap<string, number> | undefined;

@@ -1,11 +1,11 @@
 import { toMicros } from "@earmark/ports";
-import type { Catalog, Contract, PlanRequest, Tool } from "@earmark/scheduler";
+import type { Catalog, PlanRequest, Tool } from "@earmark/scheduler";
 
 /** What a model may build a plan from. */
 export interface Offer {
   readonly tools: readonly Tool[];
   /** Given values, and tasks that an earlier version of the plan finished. */
-  readonly ready: readonly { readonly name: string; readonly contract: Contract }[];
+  readonly ready: NonNullable<PlanRequest["given"]>;
 }
 
 export function microsLeft({ budget, overhead }: PlanRequest): number {

@@ -1,5 +1,5 @@
 import { type ModelMessage, type ModelRequest, toCents } from "@earmark/ports";
-import type { Budget, Catalog, Contract, PlanRequest, Problem, Tool } from "@earmark/scheduler";
+import type { Budget, Catalog, GivenContract, PlanRequest, Problem, Tool } from "@earmark/scheduler";
 import { instructions } from "./instructions.ts";
 import { microsLeft, type Offer, offerFor } from "./offer.ts";
 import { replyForm } from "./schema.ts";
@@ -50,8 +50,8 @@ function describeTool(tool: Tool, budget: Budget): string {
   return `- ${tool.name}: ${facts.filter(Boolean).join("; ")}`;
 }
 
-function describeContract({ name, schema }: Contract): string {
-  const signature = signatureOf(schema, "output");
+function describeContract({ name, schema }: GivenContract): string {
+  const signature = schema ? signatureOf(schema, "output") : "any";
   return signature === "string" ? name : `${name} ${signature}`;
 }
 

@@ -57,7 +57,7 @@ function hasLists({ tools, ready }: Offer): boolean {
     return [schema.additionalProperties ?? true, ...Object.values(schema.properties ?? {})].some(mayHoldList);
   };
   const contracts = [...tools.map((tool) => tool.produces), ...ready.map((value) => value.contract)];
-  return contracts.some(({ schema }) => mayHoldList(jsonSchemaOf(schema, "output")));
+  return contracts.some(({ schema }) => !schema || mayHoldList(jsonSchemaOf(schema, "output")));
 }
 
 function anyTask(tools: readonly Tool[]): JsonObject {

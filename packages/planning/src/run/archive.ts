@@ -49,7 +49,7 @@ export class Archive {
   }
 
   #key(): string {
-    this.#catalogKey ??= `planning:catalog:${digestOf(this.#catalog.describe())}`;
+    this.#catalogKey ??= `planning:catalog:${digestOf(JSON.stringify(this.#catalog.describe()))}`;
     return this.#catalogKey;
   }
 

@@ -5,7 +5,7 @@ import { haltEnding, shortfallProblem, timeProblem } from "../job/endings.ts";
 import type { JobEntry, JobReason } from "../job/entries.ts";
 import { type Ending, end, type JobChange, type JobState } from "../job/state.ts";
 import type { Admission, Plans } from "../plans.ts";
-import { proposalRequest, readProposal } from "../proposal/index.ts";
+import type * as Wording from "../proposal/index.ts";
 
 const FIRST_BACKOFF_MS = 500;
 const LONGEST_BACKOFF_MS = 60_000;
@@ -41,6 +41,8 @@ export class Proposer {
   readonly #now: () => number;
   /** Why the job's last execution failed, when this is a replan. */
   readonly #failure: Pick<Ending, "problems" | "heldBack">;
+  /** Only a store with a model pays for loading it. */
+  #wording: typeof Wording | undefined;
   #attempt = 0;
   #calls = 0;
   #callMicros = 0;
@@ -64,6 +66,7 @@ export class Proposer {
 
   /** `goal` is the one in the job's Context. Gives the request of a model call once it is reserved. */
   async propose(goal: string | undefined): Promise<ModelRequest | null> {
+    if (this.#model) this.#wording ??= await import("../proposal/index.ts");
     await this.#backOff();
     const { hold } = this;
     // The state may have been read afresh since this step was chosen, and the job be somebody else's by now.
@@ -117,7 +120,7 @@ export class Proposer {
 
   #judge(state: JobState, text: string): Admission | Refusal {
     const request = this.#plans.currentRequest(state, { ms: this.#model?.estimatedMs });
-    const read = readProposal(text, request);
+    const read = (this.#wording as typeof Wording).readProposal(text, request);
     return read.ok ? this.#plans.admit(request, read.proposal, "model") : read;
   }
 
@@ -163,6 +166,7 @@ export class Proposer {
       return this.#giveUp(state, has === 0 ? "MODEL_BUDGET" : "MODEL_OR_TIME_BUDGET", [problem]);
     }
     const ms = model.estimatedMs;
+    const { proposalRequest } = this.#wording as typeof Wording;
     const ask = (costMicros: number): ModelRequest =>
       proposalRequest(plans.catalog, { ...plans.currentRequest(state, { costMicros, ms }), goal }, this.#repair);
     // The prompt states what is left after the call, and so depends a little on its own price.

@@ -1,11 +1,13 @@
 import { hash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { chartCodes } from "../orders/chart.ts";
 import type { Orders } from "../orders/types.ts";
 import { describeInput, describeMethod } from "./account.ts";
 import { supplierCsv } from "./csv.ts";
 
-const asset = (name: string): Promise<string> => readFile(new URL(`../../assets/${name}`, import.meta.url), "utf8");
+const asset = (name: string): Promise<string> =>
+  readFile(createRequire(import.meta.url).resolve(`#assets/${name}`), "utf8");
 
 /** Only "<" can end a script element, and in JSON it occurs only inside strings. */
 const dataBlock = (id: string, json: string): string =>

@@ -7,14 +7,25 @@ export interface Graph {
   readonly order: readonly number[];
 }
 
+/** For each task, the tasks that list it. Counting first gives arrays of the exact size, a fraction of a pushed one's. */
+export function reverseLinks(links: Links): Links {
+  const counts = new Array<number>(links.length).fill(0);
+  for (let task = 0; task < links.length; task++) {
+    for (let link = 0; link < links[task].length; link++) counts[links[task][link]]++;
+  }
+  const reversed = counts.map((count) => new Array<number>(count));
+  for (let task = links.length - 1; task >= 0; task--) {
+    for (let link = 0; link < links[task].length; link++)
+      reversed[links[task][link]][--counts[links[task][link]]] = task;
+  }
+  return reversed;
+}
+
 export function buildGraph(before: Links): Graph {
-  const after = before.map((): number[] => []);
+  const after = reverseLinks(before);
   const waiting = before.map((links) => links.length);
   const order: number[] = [];
-  for (let task = 0; task < before.length; task++) {
-    if (waiting[task] === 0) order.push(task);
-    for (let link = 0; link < before[task].length; link++) after[before[task][link]].push(task);
-  }
+  for (let task = 0; task < before.length; task++) if (waiting[task] === 0) order.push(task);
   for (let done = 0; done < order.length; done++) {
     const next = after[order[done]];
     for (let link = 0; link < next.length; link++) if (--waiting[next[link]] === 0) order.push(next[link]);

@@ -103,7 +103,11 @@ export function buildProject(input: IndexedInput, problems: ScheduleProblem[]): 
   const hasChoice = input.tasks.some((task) => task.options.length > 1);
   const priceOf = hasChoice ? pricer(input) : undefined;
   const usable: Mode[] = [];
+  // Neighbours often have the very same options, as the tasks of one tool do.
+  let latestOptions: readonly TaskOption[] | undefined;
+  let latestModes: Mode[] = [];
   const modes = input.tasks.map(({ options }, task): Mode[] => {
+    if (options === latestOptions) return latestModes;
     let count = 0;
     for (let option = 0; option < options.length; option++) {
       const ms = options[option].estimatedMs;
@@ -111,9 +115,16 @@ export function buildProject(input: IndexedInput, problems: ScheduleProblem[]): 
       if (capacities.firstTooSmall(uses)) continue;
       const spends = allowances.demands(options[option].spends);
       const mode = { option, ms, uses: ms > 0 ? uses : NOTHING, spends, price: priceOf?.(options[option]) ?? 0 };
-      usable[count++] = mode;
+      let at = count++;
+      // The built-in sort costs more to start than a handful of options cost to place.
+      for (; at > 0 && byTimeThenPrice(usable[at - 1], mode) > 0; at--) usable[at] = usable[at - 1];
+      usable[at] = mode;
     }
-    if (count > 0) return count > 1 ? usable.slice(0, count).sort(byTimeThenPrice) : usable.slice(0, 1);
+    if (count > 0) {
+      latestOptions = options;
+      latestModes = usable.slice(0, count);
+      return latestModes;
+    }
     problems.push(unusableProblem(idOf(input, task), options, capacities));
     return [{ option: 0, ms: 0, uses: NOTHING, spends: NOTHING, price: 0 }];
   });
