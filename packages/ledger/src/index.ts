@@ -23,5 +23,5 @@ export type {
   StatusEntry,
 } from "./state.ts";
 export { at, Bell } from "./timers.ts";
-export { traced } from "./tracing.ts";
+export { isTracing, traced } from "./tracing.ts";
 export { type Courier, drainOn, type ServeOptions, type WorkOptions, type WorkQueue, warn, work } from "./work.ts";

@@ -14,9 +14,17 @@ export interface Span {
   setAttributes(attributes: Attributes): unknown;
 }
 
+function tracerProvider(): TracerProvider | undefined {
+  return (globalThis as { [REGISTRY]?: { trace?: TracerProvider } })[REGISTRY]?.trace;
+}
+
+export function isTracing(): boolean {
+  return tracerProvider() !== undefined;
+}
+
 /** Runs `body` in an OpenTelemetry span, if the application has an SDK. */
 export function traced<T>(name: string, attributes: Attributes, body: (span?: Span) => T): T | Promise<Awaited<T>> {
-  const provider = (globalThis as { [REGISTRY]?: { trace?: TracerProvider } })[REGISTRY]?.trace;
+  const provider = tracerProvider();
   if (!provider) return body();
   return provider.getTracer("earmark").startActiveSpan(name, { attributes }, async (span): Promise<Awaited<T>> => {
     try {

@@ -2,7 +2,7 @@ import type { Failure } from "@earmark/ledger";
 import { type Json, toCents } from "@earmark/ports";
 import type { Budget, Plan, PlanSchedule, Problem, Quality } from "@earmark/scheduler";
 import type { JobReason, JobStatus, Planner } from "./job/entries.ts";
-import type { Slot, SlotStatus, TaskSlot } from "./job/slots.ts";
+import { type Slot, type SlotStatus, slotsOf } from "./job/slots.ts";
 import { type JobState, planTask } from "./job/state.ts";
 import { isBlob, readInline, type Values } from "./values.ts";
 
@@ -109,7 +109,7 @@ function attemptsOf({ status, attempts, micros, startedAt, endedAt, error, inDou
   };
 }
 
-function attemptsOfItems(task: TaskSlot, items: readonly Slot[]): Attempts & Pick<TaskView, "items"> {
+function attemptsOfItems(task: Slot, items: readonly Slot[]): Attempts & Pick<TaskView, "items"> {
   const some = (status: SlotStatus): SlotStatus | undefined =>
     items.some((item) => item.status === status) ? status : undefined;
   const sum = (field: "attempts" | "micros"): number => items.reduce((total, item) => total + item[field], 0);
@@ -128,7 +128,7 @@ function attemptsOfItems(task: TaskSlot, items: readonly Slot[]): Attempts & Pic
   };
 }
 
-function taskView(state: JobState, slot: TaskSlot): TaskView {
+function taskView(state: JobState, slot: Slot): TaskView {
   const { id, tool } = planTask(state, slot.task);
   const estimatedMs = state.accepted?.tools[tool].ms ?? 0;
   const { status, attempts, costCents, startedAt, endedAt, error, inDoubt } = attemptsOf(slot);
@@ -149,25 +149,22 @@ function checkpointsOf(state: JobState): Checkpoint[] {
         : { taskId, status, output: output && readInline(output) };
     checkpoints.push(item === undefined ? checkpoint : { ...checkpoint, item });
   };
-  for (const task of state.tasks) {
-    if (task.items) task.items.forEach(add);
-    else add(task);
-  }
+  state.tasks.forEach((task) => void (task.items ? task.items.forEach(add) : add(task)));
   return checkpoints;
 }
 
-function finalSlot(state: JobState): TaskSlot | undefined {
+function finalSlot(state: JobState): Slot | undefined {
   return state.status === "completed" && state.accepted ? state.tasks[state.accepted.finalTask] : undefined;
 }
 
-function hasLargeOutput(task: TaskSlot): boolean {
-  return task.slots.some(({ output }) => output && isBlob(output));
+function hasLargeOutput(task: Slot): boolean {
+  return slotsOf(task).some(({ output }) => output && isBlob(output));
 }
 
 /** A task's output however large it is: for a fan-out, the array of its items' outputs. */
-export async function readOutput(task: TaskSlot, values: Values): Promise<unknown> {
+export async function readOutput(task: Slot, values: Values): Promise<unknown> {
   const outputs: unknown[] = [];
-  for (const { output } of task.slots) outputs.push(output && (await values.read(output)));
+  for (const { output } of slotsOf(task)) outputs.push(output && (await values.read(output)));
   return task.items ? outputs : outputs[0];
 }
 
@@ -181,7 +178,7 @@ export function viewOf(state: JobState, resultArchived = false): Job {
   const { given, planDigest: _, ...request } = state.request;
   const final = finalSlot(state);
   const outputs =
-    final && !hasLargeOutput(final) ? final.slots.map(({ output }) => output && readInline(output)) : undefined;
+    final && !hasLargeOutput(final) ? slotsOf(final).map(({ output }) => output && readInline(output)) : undefined;
   const sourceDigests: Record<string, string> = {};
   for (const { name, source } of given ?? []) if (source) sourceDigests[name] = source.digest;
   return {

@@ -18,6 +18,7 @@ export interface Wiring {
   readonly plan: Plan;
   /** Undefined where the tool is unknown. */
   readonly tasks: readonly (BoundTask | undefined)[];
+  readonly positions: BoundPlan["positions"];
   /** Dependencies first. Undefined if there is a cycle. */
   readonly order: readonly number[] | undefined;
   /** The ids of tasks that an earlier version of the plan is done with. */
@@ -33,7 +34,8 @@ export function bindPlan(catalog: Catalog, request: PlanRequest, proposal: unkno
   const problems: Problem[] = [];
   const wiring = wire(new Policy(catalog, request), proposal, problems);
   if (!wiring || problems.length > 0) return { ok: false, problems };
-  return { ok: true, plan: wiring.plan, tasks: wiring.tasks as BoundTask[], finalTask: wiring.finalTask };
+  const { plan, tasks, positions, finalTask } = wiring;
+  return { ok: true, plan, tasks: tasks as BoundTask[], positions, finalTask };
 }
 
 export function wire(policy: Policy, proposal: unknown, problems: Problem[]): Wiring | undefined {
@@ -77,6 +79,7 @@ export function wire(policy: Policy, proposal: unknown, problems: Problem[]): Wi
   return {
     plan: { goal: draft.goal, tasks },
     tasks: bound,
+    positions,
     order: loops.length > 0 ? undefined : order,
     settled,
     finalTask,

@@ -21,7 +21,8 @@ export function fitPlan(policy: Policy, proposal: unknown): AdmittedPlan | Refus
 export function fitWiring(policy: Policy, wiring: Wiring | undefined, problems: Problem[]): AdmittedPlan | Refusal {
   const schedule = wiring && scheduleWithin(policy, wiring, problems);
   if (!wiring || !schedule || problems.length > 0) return { ok: false, problems };
-  return { ok: true, plan: wiring.plan, tasks: wiring.tasks as BoundTask[], finalTask: wiring.finalTask, schedule };
+  const { plan, tasks, positions, finalTask } = wiring;
+  return { ok: true, plan, tasks: tasks as BoundTask[], positions, finalTask, schedule };
 }
 
 /** A verdict, and whether the search behind it tried or ruled out every other plan. */

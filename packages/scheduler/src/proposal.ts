@@ -12,6 +12,7 @@ const MAX_DEPTH = 64;
 export const TASK_ID = /^[A-Za-z][\w-]{0,63}$/;
 const TASK_FIELDS = new Set(["id", "tool", "dependsOn", "role", "reason", "args", "inputs", "forEach", "when"]);
 const OPERATORS: readonly unknown[] = ["eq", "ne", "in", "lt", "le", "gt", "ge"];
+const NO_NAMES: readonly string[] = Object.freeze([]);
 const PLAN_FORM = 'Write the plan as { "goal": "...", "tasks": [{ "id": "...", "tool": "...", "dependsOn": [] }] }';
 
 export type DraftTask = { -readonly [Field in keyof PlanTask]: PlanTask[Field] };
@@ -75,7 +76,7 @@ class TaskReader {
       const fix = "Give it an id of at most 64 letters, digits, _ and -, starting with a letter";
       this.#problems.push(taskProblem("MALFORMED_ID", id, `has a malformed id: ${show(fields.id)}`, fix));
     }
-    const task: DraftTask = { id, tool: "", dependsOn: [], role: "" };
+    const task: DraftTask = { id, tool: "", dependsOn: NO_NAMES, role: "" };
     if (fields.tool === undefined || fields.tool === null) this.#damage(task, "tool", "is missing");
     for (const name in fields) {
       const value = fields[name];
@@ -113,8 +114,9 @@ class TaskReader {
     } else throw new Malformed("is not a field of a task");
   }
 
-  #names(value: unknown): string[] {
+  #names(value: unknown): readonly string[] {
     if (!Array.isArray(value)) throw new Malformed(`must be a list of ids, but is ${show(value)}`);
+    if (value.length === 0) return NO_NAMES;
     this.#count(value.length);
     for (const name of value) if (typeof name !== "string") throw new Malformed(`must hold ids, not ${show(name)}`);
     return value.slice();

@@ -75,6 +75,8 @@ export interface BoundPlan {
   readonly plan: Plan;
   /** In the order of `plan.tasks`. */
   readonly tasks: readonly BoundTask[];
+  /** Each task's position, by its id. */
+  readonly positions: ReadonlyMap<string, number>;
   /** The position of the task whose output is the job's. */
   readonly finalTask: number;
 }

@@ -16,8 +16,12 @@ import { migrate } from "./migrate.ts";
 import { Poller } from "./poller.ts";
 
 const UNHURRIED_MS = 10;
-/** Checkpoints are spaced out because each costs two more syncs, and busy pages are then copied fewer times. */
-const SETTINGS = "pragma synchronous = full; pragma temp_store = memory; pragma wal_autocheckpoint = 4000";
+/**
+ * Checkpoints are spaced out because each costs two more syncs, and busy pages are then copied fewer times. The cache
+ * is SQLite's own 2 MB: most pages are written once and never read again.
+ */
+const SETTINGS = `pragma synchronous = full; pragma temp_store = memory; pragma wal_autocheckpoint = 4000;
+  pragma cache_size = -2000`;
 
 export interface SqliteOptions {
   /** How long to wait for another process's lock before failing. Default 30 seconds. */

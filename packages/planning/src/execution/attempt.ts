@@ -1,4 +1,14 @@
-import { type Amounts, at, type Failure, failureOf, type Hold, meter, type Shortfall, traced } from "@earmark/ledger";
+import {
+  type Amounts,
+  at,
+  type Failure,
+  failureOf,
+  type Hold,
+  isTracing,
+  meter,
+  type Shortfall,
+  traced,
+} from "@earmark/ledger";
 import {
   EarmarkError,
   isEarmarkError,
@@ -103,10 +113,15 @@ export class Attempt {
     this.#signal.throwIfAborted();
     if (this.#timeout) this.#startClock(this.#timeout, tool.timeoutMs as number);
     this.#called = true;
+    return isTracing() ? this.#runInSpan(call) : tool.run(call);
+  }
+
+  #runInSpan(call: ToolCall): unknown {
+    const { task, tool, costMicros } = this.#start.node;
     const attributes = {
       "earmark.task": task.id,
       "earmark.tool": tool.name,
-      "earmark.reserved_cents": toCents(node.costMicros),
+      "earmark.reserved_cents": toCents(costMicros),
     };
     return traced("earmark.task", attributes, () => tool.run(call));
   }

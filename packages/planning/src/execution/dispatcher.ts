@@ -2,7 +2,7 @@ import { failureOf, type Shortfall } from "@earmark/ledger";
 import { EarmarkError } from "@earmark/ports";
 import { holds, type Problem, resolveArgs } from "@earmark/scheduler";
 import FlatQueue from "flatqueue";
-import type { Slot, TaskSlot } from "../job/slots.ts";
+import type { Slot } from "../job/slots.ts";
 import type { JobChange, JobState } from "../job/state.ts";
 import { encode } from "../values.ts";
 import { type Graph, manyOf, type Node } from "./graph.ts";
@@ -176,7 +176,7 @@ export class Dispatcher {
   }
 
   /** Returns false if the task has to wait: for a large value to be read, a grant of more items, or approval. */
-  #prepare(change: JobChange, node: Node, task: TaskSlot): boolean {
+  #prepare(change: JobChange, node: Node, task: Slot): boolean {
     const { when, forEach } = node.task;
     if (!this.#outputs.ready(this.state, node)) {
       this.#loading.push(node);

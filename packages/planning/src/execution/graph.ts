@@ -36,7 +36,7 @@ export interface Graph {
   readonly nodes: readonly Node[];
   /** By priority, which puts every node after its dependencies. */
   readonly ordered: readonly Node[];
-  readonly byId: ReadonlyMap<string, Node>;
+  readonly positions: BoundPlan["positions"];
   readonly final: Node;
   /** What one running task of each lane holds. */
   readonly lanes: readonly Uses[];
@@ -77,10 +77,9 @@ function requiredBy(bound: BoundTask, references: readonly string[], tasks: read
   return bound.dependsOn.filter((index) => needed.has(index) || needed.has(tasks[index].id));
 }
 
-export function buildGraph({ plan, tasks, finalTask }: BoundPlan, schedule: PlanSchedule): Graph {
+export function buildGraph({ plan, tasks, positions, finalTask }: BoundPlan, schedule: PlanSchedule): Graph {
   const lanes: Uses[] = [];
   const laneBySignature = new Map<string, number>();
-  const byId = new Map<string, Node>();
   const dependants = reverseLinks(tasks.map(({ dependsOn }) => dependsOn));
   const nodes = tasks.map((bound, index): Node => {
     const task = plan.tasks[index];
@@ -88,7 +87,7 @@ export function buildGraph({ plan, tasks, finalTask }: BoundPlan, schedule: Plan
     const { uses, signature, hasPartialNeed } = traitsOf(tool);
     if (!laneBySignature.has(signature)) laneBySignature.set(signature, lanes.push(uses) - 1);
     const references = referencedNames(task);
-    const node = {
+    return {
       index,
       task,
       tool,
@@ -105,8 +104,6 @@ export function buildGraph({ plan, tasks, finalTask }: BoundPlan, schedule: Plan
       essential: index === finalTask,
       certain: true,
     };
-    byId.set(task.id, node);
-    return node;
   });
 
   const { waves, waveStartsMs } = schedule;
@@ -114,7 +111,7 @@ export function buildGraph({ plan, tasks, finalTask }: BoundPlan, schedule: Plan
   const isCertain = (index: number): boolean => nodes[index].certain;
   for (let wave = 0, priority = 0; wave < waves.length; wave++) {
     for (let at = 0; at < waves[wave].length; at++, priority++) {
-      const node = byId.get(waves[wave][at]) as Node;
+      const node = nodes[positions.get(waves[wave][at]) as number];
       node.priority = priority;
       node.plannedStartMs = waveStartsMs[wave];
       node.certain = !node.task.when && node.required.every(isCertain);
@@ -125,5 +122,5 @@ export function buildGraph({ plan, tasks, finalTask }: BoundPlan, schedule: Plan
     const { essential, required } = ordered[priority];
     if (essential) for (let at = 0; at < required.length; at++) nodes[required[at]].essential = true;
   }
-  return { nodes, ordered, byId, final: nodes[finalTask], lanes };
+  return { nodes, ordered, positions, final: nodes[finalTask], lanes };
 }

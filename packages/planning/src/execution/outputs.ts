@@ -116,10 +116,11 @@ export class Outputs {
   }
 
   #load(state: JobState, name: string): void {
-    const node = this.#graph.byId.get(name);
-    const stored = storedOf(state, [node?.index ?? name]);
+    const index = this.#graph.positions.get(name);
+    const fansOut = index !== undefined && this.#graph.nodes[index].task.forEach !== undefined;
+    const stored = storedOf(state, [index ?? name]);
     const keep = (values: unknown[]): void => {
-      this.#referenced?.set(name, { value: node?.task.forEach ? values : values[0], loading: false });
+      this.#referenced?.set(name, { value: fansOut ? values : values[0], loading: false });
     };
     if (!stored.some(isBlob)) {
       keep(stored.map(readInline));

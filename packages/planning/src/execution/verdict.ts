@@ -2,7 +2,7 @@ import type { Shortfall } from "@earmark/ledger";
 import type { Problem } from "@earmark/scheduler";
 import { faultEnding, shortfallProblem } from "../job/endings.ts";
 import type { JobReason } from "../job/entries.ts";
-import type { Slot } from "../job/slots.ts";
+import { type Slot, slotsOf } from "../job/slots.ts";
 import { type Ending, end, type JobChange } from "../job/state.ts";
 import type { Starved } from "./attempt.ts";
 import type { Dispatcher } from "./dispatcher.ts";
@@ -101,7 +101,7 @@ export function conclude(
   fault?: unknown,
 ): void {
   const { state, graph, fates, doomed } = dispatcher;
-  const slots = (): Slot[] => state.tasks.flatMap((task) => task.slots);
+  const slots = (): Slot[] => state.tasks.flatMap(slotsOf);
   if (doomed) end(change, fail(change, dispatcher, slots()));
   else if (fates[graph.final.index]) end(change, { status: "completed" });
   else if (fault) end(change, faultEnding(fault));

@@ -2,7 +2,7 @@ import { EarmarkError } from "@earmark/ports";
 import type { StoredValue } from "../values.ts";
 import { haltEnding } from "./endings.ts";
 import type { Grant, Place } from "./entries.ts";
-import type { Slot, TaskSlot } from "./slots.ts";
+import { hasFailure, type Slot } from "./slots.ts";
 import { end, isReady, type JobChange, type JobState, planTask, readyStatus, slotAt } from "./state.ts";
 
 /** A task that kills every worker that takes it up must come to rest, even if it costs nothing. */
@@ -24,7 +24,7 @@ function reopen(change: JobChange): void {
   change.add({ type: "status", status: readyStatus(state) });
 }
 
-export function findTask(state: JobState, taskId: string): TaskSlot {
+export function findTask(state: JobState, taskId: string): Slot {
   const task = state.tasks[state.accepted?.plan.tasks.findIndex(({ id }) => id === taskId) ?? -1];
   if (task) return task;
   throw new EarmarkError("NOT_FOUND", `Job ${state.id} has no task "${taskId}".`, {
@@ -43,8 +43,7 @@ export function retry(change: JobChange, stoppedOwner: string | undefined): void
   const { state } = change;
   if (state.status === "completed") return;
   change.recover(stoppedOwner);
-  if (state.tasks.some((task) => [task, ...task.slots].some((slot) => slot.status === "failed")))
-    change.add({ type: "retried" });
+  if (state.tasks.some(hasFailure)) change.add({ type: "retried" });
   if (state.held && isReady(state)) change.add({ type: "hold", on: false });
   reopen(change);
 }
@@ -64,7 +63,7 @@ export function takeOver(change: JobChange): void {
 
 function resumeReplan(change: JobChange): void {
   const { state } = change;
-  const failed = state.tasks.filter((task) => [task, ...task.slots].some((slot) => slot.status === "failed"));
+  const failed = state.tasks.filter(hasFailure);
   const problems = state.problems.filter(({ limit }) => !limit);
   change.add({ type: "replanning", failedTools: failed.map(({ task }) => planTask(state, task).tool) });
   change.add({ type: "status", status: "received", problems, heldBack: state.heldBack });

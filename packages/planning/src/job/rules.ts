@@ -13,7 +13,7 @@ import type {
   TaskSettleEntry,
 } from "./entries.ts";
 import { packing } from "./packing.ts";
-import { Slot, type SlotStatus, TaskSlot } from "./slots.ts";
+import { expand, moveSlot, newSlot, type Slot, type SlotStatus, slotsOf } from "./slots.ts";
 import { hasOutcome, isReady, type JobState, planTask, slotAt } from "./state.ts";
 
 /** How long whoever ended a job has to archive and deliver it, before a worker does. */
@@ -88,19 +88,27 @@ function carry(from: Slot, to: Slot): Slot {
 }
 
 /** A new version of the plan keeps every checkpoint of the tasks, and the fan-out items, that it shares. */
-function accept(state: JobState, entry: AcceptedEntry): void {
-  const earlier = state.accepted && new Map(state.tasks.map((slot) => [planTask(state, slot.task).id, slot]));
-  state.tasks = entry.plan.tasks.map((task, index) => {
-    const slot = new TaskSlot(index);
-    const before = earlier?.get(task.id);
-    if (!before) return slot;
+function keepCheckpoints(state: JobState, entry: AcceptedEntry, slots: readonly Slot[]): void {
+  const earlier = new Map(state.tasks.map((slot) => [planTask(state, slot.task).id, slot]));
+  for (const slot of slots) {
+    const task = entry.plan.tasks[slot.task];
+    const before = earlier.get(task.id);
+    if (!before) continue;
     const { role, forEach } = planTask(state, before.task);
     if (!before.items) carry(before, slot);
     else if (role === task.role && isDeepStrictEqual(forEach, task.forEach)) {
-      slot.expand(before.items.map((item) => carry(item, new Slot(index, item.item))));
+      expand(
+        slot,
+        before.items.map((item) => carry(item, newSlot(slot.task, item.item))),
+      );
     }
-    return slot;
-  });
+  }
+}
+
+function accept(state: JobState, entry: AcceptedEntry): void {
+  const slots = entry.plan.tasks.map((_, index) => newSlot(index));
+  if (state.accepted) keepCheckpoints(state, entry, slots);
+  state.tasks = slots;
   if (entry.planner === "written" && state.proposal === undefined) state.proposal = entry.plan;
   state.accepted = entry;
   state.progress = state.replanning;
@@ -109,7 +117,7 @@ function accept(state: JobState, entry: AcceptedEntry): void {
 }
 
 function move(state: JobState, slot: Slot, status: SlotStatus): void {
-  state.tasks[slot.task].move(slot, status);
+  moveSlot(state.tasks[slot.task], slot, status);
 }
 
 function complete(state: JobState, slot: Slot, output: StoredValue, at: number): void {
@@ -144,12 +152,12 @@ function tryAgain(state: JobState, slot: Slot): void {
   move(state, slot, slot.inDoubt ? "unknown" : "pending");
 }
 
-function retryTask(state: JobState, task: TaskSlot): void {
-  for (const slot of task.slots) if (slot.status === "failed") tryAgain(state, slot);
+function retryTask(state: JobState, task: Slot): void {
+  for (const slot of slotsOf(task)) if (slot.status === "failed") tryAgain(state, slot);
   if (!task.items) return;
   // A fan-out can also fail as a whole, as when its approval is refused.
   task.error = undefined;
-  task.expand(task.items);
+  expand(task, task.items);
 }
 
 function markOutcome(state: JobState, at: number): void {
@@ -212,7 +220,10 @@ function apply(state: JobState, entry: JobEntry | LedgerEntry, at: number): void
       state.tasks[entry.task].status = "skipped";
       break;
     case "expanded":
-      state.tasks[entry.task].expand(Array.from({ length: entry.count }, (_, item) => new Slot(entry.task, item)));
+      expand(
+        state.tasks[entry.task],
+        Array.from({ length: entry.count }, (_, item) => newSlot(entry.task, item)),
+      );
       break;
     case "awaiting":
       state.tasks[entry.task].approval = "waiting";
@@ -224,7 +235,7 @@ function apply(state: JobState, entry: JobEntry | LedgerEntry, at: number): void
     case "refused": {
       const slot = slotAt(state, entry);
       slot.error = entry.error;
-      if (slot instanceof TaskSlot) slot.approval = undefined;
+      slot.approval = undefined;
       move(state, slot, "failed");
       break;
     }

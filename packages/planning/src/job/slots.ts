@@ -5,68 +5,88 @@ import type { StoredValue } from "../values.ts";
 export type SlotStatus = "pending" | "running" | "completed" | "failed" | "unknown" | "skipped";
 
 /** Where one checkpoint goes: a task, or one item of a task that fans out. */
-export class Slot {
+export interface Slot {
   readonly task: number;
   readonly item: number | undefined;
-  status: SlotStatus = "pending";
-  attempts = 0;
+  status: SlotStatus;
+  attempts: number;
   /** The job-wide number of the latest attempt. */
-  lastAttempt = 0;
+  lastAttempt: number;
   /** Retries used since a controller last asked for the task to be tried again. */
-  retries = 0;
-  retryAt = 0;
+  retries: number;
+  retryAt: number;
   /** Attempts that were cut off with their owner, in the same time. */
-  interruptions = 0;
+  interruptions: number;
   /** Whether the latest attempt may have had an effect that must not be repeated. */
-  inDoubt = false;
+  inDoubt: boolean;
   output: StoredValue | undefined;
   error: Failure | undefined;
-  micros = 0;
+  micros: number;
   startedAt: number | undefined;
   endedAt: number | undefined;
-
-  constructor(task: number, item?: number) {
-    this.task = task;
-    this.item = item;
-  }
-}
-
-/** A task's own slot. If it fans out, the work is in `items` and its status follows from theirs. */
-export class TaskSlot extends Slot {
+  /** Only a task's own slot has these. If it fans out, the work is in `items` and its status follows from theirs. */
   approval: "waiting" | "approved" | undefined;
   approvalArgs: StoredValue | undefined;
   items: Slot[] | undefined;
-  #completed = 0;
-  #failed = 0;
+  ended: { completed: number; failed: number } | undefined;
+}
 
-  expand(items: Slot[]): void {
-    this.items = items;
-    this.#completed = this.#failed = 0;
-    for (const item of items) this.#count(item.status, 1);
-    this.#follow(items);
-  }
+export function newSlot(task: number, item?: number): Slot {
+  return {
+    task,
+    item,
+    status: "pending",
+    attempts: 0,
+    lastAttempt: 0,
+    retries: 0,
+    retryAt: 0,
+    interruptions: 0,
+    inDoubt: false,
+    output: undefined,
+    error: undefined,
+    micros: 0,
+    startedAt: undefined,
+    endedAt: undefined,
+    approval: undefined,
+    approvalArgs: undefined,
+    items: undefined,
+    ended: undefined,
+  };
+}
 
-  move(slot: Slot, status: SlotStatus): void {
-    if (slot !== this && this.items) {
-      this.#count(slot.status, -1);
-      this.#count(status, 1);
-      this.#follow(this.items);
-    }
-    slot.status = status;
-  }
+/** The slots that hold a task's checkpoints. */
+export function slotsOf(task: Slot): readonly Slot[] {
+  return task.items ?? [task];
+}
 
-  /** The slots that hold its checkpoints. */
-  get slots(): readonly Slot[] {
-    return this.items ?? [this];
-  }
+export function hasFailure(task: Slot): boolean {
+  return task.status === "failed" || (task.ended?.failed ?? 0) > 0;
+}
 
-  #count(status: SlotStatus, by: number): void {
-    if (status === "completed") this.#completed += by;
-    if (status === "failed") this.#failed += by;
-  }
+export function expand(task: Slot, items: Slot[]): void {
+  task.items = items;
+  task.ended = { completed: 0, failed: 0 };
+  for (const item of items) count(task, item.status, 1);
+  followItems(task);
+}
 
-  #follow(items: readonly Slot[]): void {
-    if (this.#completed + this.#failed < items.length) this.status = "pending";
-    else this.status = this.#failed > 0 ? "failed" : "completed";
+/** Sets the status of a task, or of one of its items. */
+export function moveSlot(task: Slot, slot: Slot, status: SlotStatus): void {
+  if (slot !== task) {
+    count(task, slot.status, -1);
+    count(task, status, 1);
+    followItems(task);
   }
+  slot.status = status;
+}
+
+function count({ ended }: Slot, status: SlotStatus, by: number): void {
+  if (ended && (status === "completed" || status === "failed")) ended[status] += by;
+}
+
+function followItems(task: Slot): void {
+  const { items, ended } = task;
+  if (!items || !ended) return;
+  if (ended.completed + ended.failed < items.length) task.status = "pending";
+  else task.status = ended.failed > 0 ? "failed" : "completed";
 }

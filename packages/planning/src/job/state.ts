@@ -1,7 +1,7 @@
 import type { Change, RunState } from "@earmark/ledger";
 import type { Budget, PlanTask, Problem, Progress } from "@earmark/scheduler";
 import type { AcceptedEntry, JobEntry, JobReason, JobStatus, Place, StoredRequest } from "./entries.ts";
-import type { Slot, TaskSlot } from "./slots.ts";
+import type { Slot } from "./slots.ts";
 
 export interface JobState extends RunState {
   status: JobStatus;
@@ -19,7 +19,7 @@ export interface JobState extends RunState {
   progress: Progress | undefined;
   /** Set while the next version of the plan is wanted. */
   replanning: Progress | undefined;
-  tasks: TaskSlot[];
+  tasks: Slot[];
   /** Planned but not to be executed, by workers either, until a controller says so. */
   held: boolean;
   problems: readonly Problem[];

@@ -1,5 +1,6 @@
 import type { Json } from "@earmark/ports";
 import type { Catalog } from "@earmark/scheduler";
+import { slotsOf } from "../job/slots.ts";
 import type { JobState } from "../job/state.ts";
 import type { MemoryRecord } from "../memory.ts";
 import { digestOf } from "../plans.ts";
@@ -56,7 +57,7 @@ export class Archive {
   #items(state: JobState, name: string): MemoryRecord["content"]["items"] {
     const item = (id: string, content: unknown): { id: string; content: Json } => ({ id, content: content as Json });
     if (name === "result") {
-      const outputs = state.tasks[state.accepted?.finalTask ?? 0].slots.map(({ output }) => output ?? null);
+      const outputs = slotsOf(state.tasks[state.accepted?.finalTask ?? 0]).map(({ output }) => output ?? null);
       return [item(name, { status: state.status, usage: usageOf(state), outputs })];
     }
     if (name !== "request") return [item(name, state.accepted?.plan)];

@@ -121,7 +121,7 @@ export class Session implements HostedRun, Steps {
   }
 
   async runTask(taskId: string): Promise<SlotStatus> {
-    const index = this.#parts.plans.graphOf(this.#run.state).byId.get(taskId)?.index ?? -1;
+    const index = this.#parts.plans.graphOf(this.#run.state).positions.get(taskId) ?? -1;
     this.#waiters ??= new TaskWaiters((task) => this.#executor?.hasEnded(task) === true);
     await this.#waiters.wait(index, this.perform({ kind: "execute" }));
     return this.#run.state.tasks[index].status;

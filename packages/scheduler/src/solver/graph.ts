@@ -13,10 +13,16 @@ export function reverseLinks(links: Links): Links {
   for (let task = 0; task < links.length; task++) {
     for (let link = 0; link < links[task].length; link++) counts[links[task][link]]++;
   }
-  const reversed = counts.map((count) => new Array<number>(count));
+  const reversed = new Array<number[]>(links.length).fill([]);
+  for (let task = 0; task < links.length; task++) if (counts[task] > 1) reversed[task] = new Array(counts[task]);
   for (let task = links.length - 1; task >= 0; task--) {
-    for (let link = 0; link < links[task].length; link++)
-      reversed[links[task][link]][--counts[links[task][link]]] = task;
+    // All that only this task lists, such as the leaves of a fan, share one array.
+    let alone: number[] | undefined;
+    for (let link = 0; link < links[task].length; link++) {
+      const listed = links[task][link];
+      if (reversed[listed].length > 0) reversed[listed][--counts[listed]] = task;
+      else reversed[listed] = alone ??= [task];
+    }
   }
   return reversed;
 }

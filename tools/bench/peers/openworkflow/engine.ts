@@ -19,7 +19,7 @@ export function open({ directory, inFlight, call }: EngineSetup): Engine {
   return {
     prepare(shape) {
       const levels = levelsOf(shape);
-      const workflow = client.defineWorkflow({ name: shape.kind }, ({ step: api }) => {
+      const workflow = client.defineWorkflow({ name: `${shape.kind}-${shape.steps.length}` }, ({ step: api }) => {
         const run = (step: Step): Promise<unknown> => api.run({ name: step.id }, () => call(step));
         if (shape.kind !== "stragglers") return levelByLevel(levels, shape.width, run);
         return allAtOnce(shape, (step, ready) => ready.then(() => run(step)));

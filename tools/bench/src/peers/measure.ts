@@ -16,6 +16,7 @@ export interface Figures {
 }
 
 const ROUND_MS = 1_500;
+const WARM_UP_STEPS = 200;
 
 const order = JSON.parse(process.argv[2]) as Order;
 const inFlight = order.workload === "diamond-64" ? 64 : 1;
@@ -28,14 +29,16 @@ const call: EngineSetup["call"] = async ({ id, sleepMs }) => {
   return { task: id, ok: true, value: 42 };
 };
 
-/** The median of three rounds, after one to warm up. */
-async function median(round: () => Promise<number>): Promise<number> {
-  await round();
+type Round = () => Promise<number>;
+
+/** The median of three rounds, after warming up. */
+async function median(round: Round, warmUps: readonly Round[] = [round]): Promise<number> {
+  for (const warmUp of warmUps) await warmUp();
   return [await round(), await round(), await round()].sort((a, b) => a - b)[1];
 }
 
 /** Milliseconds for each job, with `lanes` in flight for at least `atLeastMs`. Every step must have run exactly once. */
-function timer(engine: Engine, shape: Shape, lanes = 1, atLeastMs = 0): () => Promise<number> {
+function timer(engine: Engine, shape: Shape, lanes = 1, atLeastMs = 0): Round {
   const run = engine.prepare(shape);
   return async () => {
     const [start, callsBefore, jobsBefore] = [performance.now(), calls, jobs];
@@ -53,13 +56,15 @@ function timer(engine: Engine, shape: Shape, lanes = 1, atLeastMs = 0): () => Pr
 }
 
 async function measure(engine: Engine): Promise<number> {
-  const stepsPerSecond = async (shape: Shape): Promise<number> =>
-    (shape.steps.length * 1_000) / (await median(timer(engine, shape)));
+  const stepsPerSecond = async (shapeOf: (size: number) => Shape, size: number): Promise<number> => {
+    const [shape, warmUp] = [shapeOf(size), timer(engine, shapeOf(WARM_UP_STEPS))];
+    return (shape.steps.length * 1_000) / (await median(timer(engine, shape), [warmUp, warmUp]));
+  };
   switch (order.workload) {
     case "chain":
-      return stepsPerSecond(chain(1_000));
+      return stepsPerSecond(chain, 1_000);
     case "fan":
-      return stepsPerSecond(fan(10_000));
+      return stepsPerSecond(fan, 10_000);
     case "stragglers": {
       const shape = stragglers();
       return (
