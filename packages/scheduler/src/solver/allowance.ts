@@ -1,5 +1,6 @@
-import { amountOf, lowest, weigh } from "./modes.ts";
-import { type Limit, type Mode, type Project, ROUNDING_SLACK } from "./project.ts";
+import { type Limit, type Limits, ROUNDING_SLACK } from "./limits.ts";
+import { lowest } from "./modes.ts";
+import type { Mode, Project } from "./project.ts";
 import { Purse } from "./purse.ts";
 import type { ScheduleProblem } from "./types.ts";
 
@@ -25,15 +26,16 @@ export function afford(whole: Project, effort: number, problems: ScheduleProblem
   const fastest = whole.modes.map((modes) => modes[0]);
   if (new Purse(allowances, fastest).solvent) return { project: whole, choice: fastest, isFastest: true };
 
-  const weights = allowances.map(({ size }) => 1 / (size || 1));
+  const weights = allowances.list.map(({ size }) => 1 / (size || 1));
   const balanced = balance(whole, weights);
   if (Array.isArray(balanced) && balanced.length > MAX_PRUNED)
     return { project: whole, choice: balanced, isFastest: false };
 
-  const least = whole.modes.map(leastSpend);
+  const least = whole.modes.map((modes) => leastSpend(allowances, modes));
   const spare = new Purse(allowances, least);
   if (!spare.solvent) {
-    for (const [limit, left] of spare.left.entries()) if (left < 0) problems.push(tooSmall(allowances[limit], left));
+    for (const [limit, left] of spare.left.entries())
+      if (left < 0) problems.push(tooSmall(allowances.list[limit], left));
     return undefined;
   }
   const modes = whole.modes.map((all, task) =>
@@ -44,7 +46,7 @@ export function afford(whole: Project, effort: number, problems: ScheduleProblem
     ? "impossible"
     : (balanced ?? exhaust(project, least, weights, PROOF_STEPS * Math.max(1, effort)));
   if (typeof found !== "string") return { project, choice: found, isFastest: false };
-  const names = allowances.map(({ name, stated }) => `${stated} ${name}`).join(", ");
+  const names = allowances.list.map(({ name, stated }) => `${stated} ${name}`).join(", ");
   problems.push(
     found === "impossible"
       ? { code: "ALLOWANCE_TOO_SMALL", message: `No choice of options fits all the allowances together: ${names}.` }
@@ -57,12 +59,8 @@ export function afford(whole: Project, effort: number, problems: ScheduleProblem
 }
 
 /** A made-up mode that spends only what the task must, whichever real one is chosen. */
-function leastSpend(modes: readonly Mode[]): Mode {
-  const spends = modes[0].spends.map(({ limit }) => ({
-    limit,
-    amount: modes.reduce((least, mode) => Math.min(least, amountOf(mode.spends, limit)), Infinity),
-  }));
-  return { ...modes[0], spends };
+function leastSpend(allowances: Limits, modes: readonly Mode[]): Mode {
+  return { ...modes[0], spends: allowances.addLeast(modes.map(({ spends }) => spends)) };
 }
 
 function tooSmall({ name, stated, size }: Limit, left: number): ScheduleProblem {
@@ -72,13 +70,13 @@ function tooSmall({ name, stated, size }: Limit, left: number): ScheduleProblem 
 }
 
 /** The weighted worth of all the allowances, rounded up so that rounding error never passes for proof. */
-function worth(allowances: readonly Limit[], weights: readonly number[]): number {
-  return allowances.reduce((sum, { size }, limit) => sum + size * weights[limit], 0) * (1 + 100 * ROUNDING_SLACK);
+function worth({ list }: Limits, weights: readonly number[]): number {
+  return list.reduce((sum, { size }, limit) => sum + size * weights[limit], 0) * (1 + 100 * ROUNDING_SLACK);
 }
 
 /** Takes each task's lightest mode, and raises the weight of whatever is overspent until the choice fits. */
 function balance({ modes, allowances }: Project, weights: number[]): Mode[] | "impossible" | undefined {
-  const weightOf = (mode: Mode): number => weigh(mode.spends, weights);
+  const weightOf = (mode: Mode): number => allowances.weigh(mode.spends, weights);
   for (let round = 0; round < WEIGHT_ROUNDS; round++) {
     const choice = modes.map((usable) => lowest(usable, weightOf));
     if (choice.reduce((sum, mode) => sum + weightOf(mode), 0) > worth(allowances, weights)) return "impossible";
@@ -109,7 +107,7 @@ function exhaust(
   weights: readonly number[],
   maxSteps: number,
 ): Mode[] | "impossible" | "cut short" {
-  const weightOf = (mode: Mode): number => weigh(mode.spends, weights);
+  const weightOf = (mode: Mode): number => allowances.weigh(mode.spends, weights);
   const sorted = modes.map((usable) => usable.toSorted((a, b) => weightOf(a) - weightOf(b)));
   const purse = new Purse(allowances, least);
   const spare = [sorted.reduce((left, usable) => left - weightOf(usable[0]), worth(allowances, weights))];
@@ -117,7 +115,7 @@ function exhaust(
   const choice = [...least];
   const deadEnds = new Set<string>();
   let task = 0;
-  for (let steps = 0; task < sorted.length; steps += allowances.length) {
+  for (let steps = 0; task < sorted.length; steps += allowances.list.length) {
     if (steps > maxSteps) return "cut short";
     purse.swap(choice[task], least[task]);
     choice[task] = least[task];

@@ -1,6 +1,6 @@
 import { heads, longestOf, tails } from "./graph.ts";
-import { amountOf } from "./modes.ts";
-import { type Mode, type Project, ROUNDING_SLACK } from "./project.ts";
+import { type Limits, ROUNDING_SLACK } from "./limits.ts";
+import type { Mode, Project } from "./project.ts";
 
 /** A fan is usually followed by a few short steps, which would hide its tail if they were counted with it. */
 const MAX_PEELS = 4;
@@ -9,18 +9,6 @@ const MAX_PEELED_TASKS = 16;
 const MAX_SORTED = 4000;
 /** Stands for the common divisor of numbers that are not all whole. */
 const NO_STEP = -1;
-
-/** What one task must put through one capacity, whichever mode it takes. */
-interface Load {
-  readonly task: number;
-  /** Amount times duration. */
-  readonly work: number;
-  /** Time for which it holds over half, and so overlaps no other task that does. */
-  readonly aloneMs: number;
-  /** Common divisors of its durations, and of its amounts. */
-  readonly msStep: number;
-  readonly amountStep: number;
-}
 
 export function meets(makespan: number, bound: number): boolean {
   return makespan <= bound + (Number.isInteger(makespan) && Number.isInteger(bound) ? 0 : bound * ROUNDING_SLACK);
@@ -34,70 +22,81 @@ export function lowerBound({ graph, modes, capacities }: Project, known: number)
   if (meets(known, bound)) return known;
 
   const tail = tails(graph, fastest);
-  const loads = capacities.map((): Load[] => []);
   const order = modes.length > MAX_SORTED ? graph.order : graph.order.toSorted((a, b) => head[a] - head[b]);
-  for (let place = order.length - 1; place >= 0; place--) {
-    const task = order[place];
-    const { uses } = fastest[task];
-    for (let at = 0; at < uses.length; at++) {
-      const { limit } = uses[at];
-      const load = loadOf(task, modes[task], limit, capacities[limit].size);
-      if (load.work > 0) loads[limit].push(load);
+  const { first, limits } = capacities;
+  let passages = capacities.list.map((_, limit): Passage | undefined => new Passage(capacities, limit, -1));
+  for (let peel = 0; peel <= MAX_PEELS && passages.some(Boolean) && !meets(known, bound); peel++) {
+    for (let place = order.length - 1; place >= 0; place--) {
+      const task = order[place];
+      const { uses } = fastest[task];
+      for (let at = first[uses]; at < first[uses + 1]; at++)
+        passages[limits[at]]?.add(modes[task], head[task], tail[task]);
     }
-  }
-  for (let limit = 0; limit < loads.length && !meets(known, bound); limit++) {
-    bound = Math.max(bound, boundOf(loads[limit], capacities[limit].size, head, tail));
+    for (const passage of passages) bound = Math.max(bound, passage?.bound ?? 0);
+    passages = passages.map((passage) => passage?.peeled());
   }
   return meets(known, bound) ? known : bound;
 }
 
-function loadOf(task: number, modes: readonly Mode[], limit: number, size: number): Load {
-  let work = Infinity;
-  let aloneMs = Infinity;
-  let msStep = 0;
-  let amountStep = 0;
-  for (let at = 0; at < modes.length; at++) {
-    const { ms, uses } = modes[at];
-    const amount = amountOf(uses, limit);
-    work = Math.min(work, ms * amount);
-    aloneMs = Math.min(aloneMs, 2 * amount > size ? ms : 0);
-    msStep = commonDivisor(msStep, ms);
-    amountStep = commonDivisor(amountStep, amount);
-  }
-  return { task, work, aloneMs, msStep, amountStep };
-}
+/** The tasks that cannot start before some time must all pass through one capacity after it. */
+class Passage {
+  bound = 0;
+  readonly #capacities: Limits;
+  readonly #limit: number;
+  /** Tasks with no longer a tail than this are left out. */
+  readonly #peeledTail: number;
+  /** Amount times duration. */
+  #work = 0;
+  /** Time for which a task holds over half, and so overlaps no other that does. */
+  #aloneMs = 0;
+  /** Common divisors of the durations, and of the amounts. */
+  #msStep = 0;
+  #amountStep = 0;
+  #leastHead = Infinity;
+  #leastTail = Infinity;
+  #withLeastTail = 0;
 
-/** The tasks that cannot start before some time must all pass through the capacity after it. */
-function boundOf(loads: readonly Load[], size: number, head: readonly number[], tail: readonly number[]): number {
-  let bound = 0;
-  let peeledTail = -1;
-  for (let peel = 0; peel <= MAX_PEELS; peel++) {
-    let work = 0;
-    let aloneMs = 0;
-    let msStep = 0;
-    let amountStep = 0;
-    let leastHead = Infinity;
-    let leastTail = Infinity;
-    let withLeastTail = 0;
-    for (let at = 0; at < loads.length; at++) {
-      const load = loads[at];
-      if (tail[load.task] <= peeledTail) continue;
-      if (tail[load.task] < leastTail) withLeastTail = 0;
-      leastTail = Math.min(leastTail, tail[load.task]);
-      if (tail[load.task] === leastTail) withLeastTail++;
-      leastHead = Math.min(leastHead, head[load.task]);
-      work += load.work;
-      aloneMs += load.aloneMs;
-      msStep = commonDivisor(msStep, load.msStep);
-      amountStep = commonDivisor(amountStep, load.amountStep);
-      const evenMs = work / (amountStep > 0 ? Math.floor(size / amountStep) * amountStep : size);
-      const busyMs = msStep > 0 ? Math.ceil((evenMs / msStep) * (1 - ROUNDING_SLACK)) * msStep : evenMs;
-      bound = Math.max(bound, leastHead + Math.max(busyMs, aloneMs) + leastTail);
-    }
-    if (withLeastTail === 0 || withLeastTail > MAX_PEELED_TASKS) break;
-    peeledTail = leastTail;
+  constructor(capacities: Limits, limit: number, peeledTail: number) {
+    this.#capacities = capacities;
+    this.#limit = limit;
+    this.#peeledTail = peeledTail;
   }
-  return bound;
+
+  /** Adds what a task must put through the capacity, whichever mode it takes. */
+  add(modes: readonly Mode[], head: number, tail: number): void {
+    if (tail <= this.#peeledTail) return;
+    const { size } = this.#capacities.list[this.#limit];
+    let work = Infinity;
+    let aloneMs = Infinity;
+    let msStep = this.#msStep;
+    let amountStep = this.#amountStep;
+    for (let at = 0; at < modes.length; at++) {
+      const { ms, uses } = modes[at];
+      const amount = this.#capacities.amountOf(uses, this.#limit);
+      if (amount === 0) return;
+      work = Math.min(work, ms * amount);
+      aloneMs = Math.min(aloneMs, 2 * amount > size ? ms : 0);
+      msStep = commonDivisor(msStep, ms);
+      amountStep = commonDivisor(amountStep, amount);
+    }
+    if (tail < this.#leastTail) this.#withLeastTail = 0;
+    this.#leastTail = Math.min(this.#leastTail, tail);
+    if (tail === this.#leastTail) this.#withLeastTail++;
+    this.#leastHead = Math.min(this.#leastHead, head);
+    this.#work += work;
+    this.#aloneMs += aloneMs;
+    this.#msStep = msStep;
+    this.#amountStep = amountStep;
+    const evenMs = this.#work / (amountStep > 0 ? Math.floor(size / amountStep) * amountStep : size);
+    const busyMs = msStep > 0 ? Math.ceil((evenMs / msStep) * (1 - ROUNDING_SLACK)) * msStep : evenMs;
+    this.bound = Math.max(this.bound, this.#leastHead + Math.max(busyMs, this.#aloneMs) + this.#leastTail);
+  }
+
+  /** The same capacity without the few tasks that come last, if they are few. */
+  peeled(): Passage | undefined {
+    if (this.#withLeastTail === 0 || this.#withLeastTail > MAX_PEELED_TASKS) return undefined;
+    return new Passage(this.#capacities, this.#limit, this.#leastTail);
+  }
 }
 
 function commonDivisor(known: number, value: number): number {

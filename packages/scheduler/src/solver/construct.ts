@@ -1,6 +1,6 @@
 import type { Affordable } from "./allowance.ts";
 import { heads, longestOf, tails } from "./graph.ts";
-import { busyMs, weigh } from "./modes.ts";
+import { busyMs } from "./modes.ts";
 import type { Mode } from "./project.ts";
 import { Tolls } from "./tolls.ts";
 
@@ -11,9 +11,9 @@ import { Tolls } from "./tolls.ts";
 export function* balancedChoices(affordable: Affordable): Generator<readonly Mode[], never> {
   const { capacities, modes } = affordable.project;
   const chainWeights = modes.map(() => 0);
-  const capacityWeights = capacities.map(() => 0);
+  const capacityWeights = capacities.list.map(() => 0);
   const costOf = (task: number, mode: Mode): number =>
-    mode.ms * (chainWeights[task] + weigh(mode.uses, capacityWeights));
+    mode.ms * (chainWeights[task] + capacities.weigh(mode.uses, capacityWeights));
   const tolls = new Tolls(affordable);
   let { choice } = affordable;
   while (true) {
@@ -42,7 +42,7 @@ function addPressure(
   // Chains that run side by side share one bottleneck's weight between them.
   const width = choice.reduce((sum, { ms }, task) => sum + ms * chainTension[task], 0) / tension(longest) / longest;
   for (let task = 0; task < choice.length; task++) chainWeights[task] += chainTension[task] / (width || 1);
-  for (let limit = 0; limit < capacities.length; limit++) {
-    capacityWeights[limit] += tension(busy[limit]) / (capacities[limit].size || 1);
+  for (let limit = 0; limit < capacities.list.length; limit++) {
+    capacityWeights[limit] += tension(busy[limit]) / (capacities.list[limit].size || 1);
   }
 }

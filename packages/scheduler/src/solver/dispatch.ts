@@ -1,6 +1,7 @@
 import { type Graph, tails } from "./graph.ts";
 import { TaskHeap } from "./heap.ts";
-import type { Limit, Mode, Solution } from "./project.ts";
+import type { Limits } from "./limits.ts";
+import type { Mode, Solution } from "./project.ts";
 
 /** Fruitless second looks at waiting tasks, for each task that ends. It keeps the whole pass near-linear. */
 const LOOKS_PER_END = 8;
@@ -18,7 +19,7 @@ function longestChainFirst(graph: Graph, modes: readonly Mode[]): number[] {
 }
 
 /** Walks through time, starting whatever is ready and fits, lowest key first. */
-export function dispatch(graph: Graph, capacities: readonly Limit[], modes: readonly Mode[]): Dispatched {
+export function dispatch(graph: Graph, capacities: Limits, modes: readonly Mode[]): Dispatched {
   return new Dispatcher(graph, capacities, modes, longestChainFirst(graph, modes)).run();
 }
 
@@ -29,10 +30,12 @@ export function dispatch(graph: Graph, capacities: readonly Limit[], modes: read
 class Dispatcher {
   readonly #graph: Graph;
   readonly #modes: readonly Mode[];
+  /** Each task's row of demands, apart from its mode, since a waiting task is looked at again and again. */
+  readonly #uses: readonly number[];
   readonly #keys: readonly number[];
   readonly #free: number[];
   readonly #holders: number[];
-  readonly #capacities: readonly Limit[];
+  readonly #capacities: Limits;
   readonly #queues: (TaskHeap | undefined)[];
   readonly #queuedOn: number[];
   readonly #unmet: number[];
@@ -45,14 +48,15 @@ class Dispatcher {
   #overlaps = 0;
   #looks = MAX_SAVED_LOOKS;
 
-  constructor(graph: Graph, capacities: readonly Limit[], modes: readonly Mode[], keys: readonly number[]) {
+  constructor(graph: Graph, capacities: Limits, modes: readonly Mode[], keys: readonly number[]) {
     this.#graph = graph;
     this.#modes = modes;
+    this.#uses = modes.map(({ uses }) => uses);
     this.#keys = keys;
     this.#capacities = capacities;
-    this.#free = capacities.map(({ size }) => size);
-    this.#holders = capacities.map(() => 0);
-    this.#queues = capacities.map(() => undefined);
+    this.#free = capacities.sizes();
+    this.#holders = capacities.list.map(() => 0);
+    this.#queues = capacities.list.map(() => undefined);
     this.#queuedOn = modes.map(() => NONE);
     this.#unmet = graph.before.map((links) => links.length);
     this.#starts = modes.map(() => 0);
@@ -78,7 +82,7 @@ class Dispatcher {
     while (this.#ready.size > 0) {
       const task = this.#ready.pop();
       const calledBy = this.#queuedOn[task];
-      const blocker = this.#blocker(task);
+      const blocker = this.#capacities.firstShort(this.#uses[task], this.#free);
       this.#queuedOn[task] = blocker;
       if (blocker === NONE) this.#start(task, now);
       else if (blocker === calledBy) this.#passedOver.push(task);
@@ -90,12 +94,6 @@ class Dispatcher {
       if (this.#looks < -MAX_SAVED_LOOKS && this.#running.size > 0) break;
     }
     for (let task = this.#passedOver.pop(); task !== undefined; task = this.#passedOver.pop()) this.#enqueue(task);
-  }
-
-  #blocker(task: number): number {
-    const { uses } = this.#modes[task];
-    for (let at = 0; at < uses.length; at++) if (uses[at].amount > this.#free[uses[at].limit]) return uses[at].limit;
-    return NONE;
   }
 
   #enqueue(task: number): void {
@@ -115,20 +113,22 @@ class Dispatcher {
     this.#ends[task] = now + ms;
     this.#order.push(task);
     this.#overlaps += this.#running.size;
-    for (let at = 0; at < uses.length; at++) {
-      this.#free[uses[at].limit] -= uses[at].amount;
-      this.#holders[uses[at].limit]++;
+    const { first, limits, amounts } = this.#capacities;
+    for (let at = first[uses]; at < first[uses + 1]; at++) {
+      this.#free[limits[at]] -= amounts[at];
+      this.#holders[limits[at]]++;
     }
     if (ms > 0) this.#running.push(task);
     else this.#end(task);
   }
 
   #end(task: number): void {
-    const { uses } = this.#modes[task];
-    for (let at = 0; at < uses.length; at++) {
-      const { limit, amount } = uses[at];
+    const uses = this.#uses[task];
+    const { list, first, limits, amounts } = this.#capacities;
+    for (let at = first[uses]; at < first[uses + 1]; at++) {
+      const limit = limits[at];
       // Resetting an idle capacity drops the rounding error that fractional amounts leave behind.
-      this.#free[limit] = --this.#holders[limit] === 0 ? this.#capacities[limit].size : this.#free[limit] + amount;
+      this.#free[limit] = --this.#holders[limit] === 0 ? list[limit].size : this.#free[limit] + amounts[at];
       this.#callNext(limit);
     }
     const after = this.#graph.after[task];

@@ -39,7 +39,7 @@ export function thriftSteps({ effort = 1 }: ScheduleOptions): number {
 /** A placement cannot stop halfway, so this is the fewest steps worth starting one with. */
 export function placementSteps({ modes, capacities }: Project, overlaps: number): number {
   const walk = Math.min(modes.length, LONG_WALK);
-  return (modes.length * walk + 2 * overlaps) * (1 + Math.floor(capacities.length / 8));
+  return (modes.length * walk + 2 * overlaps) * (1 + Math.floor(capacities.list.length / 8));
 }
 
 /** A generous guess at the number of distinct schedules, which is small only for the smallest projects. */

@@ -16,14 +16,16 @@ export interface Packing {
   readonly needs: Int32Array;
 }
 
-export function pack({ capacities, modes }: Project, flat: readonly Mode[]): Packing {
-  const amounts = capacities.map((): number[] => []);
-  for (const usable of modes)
-    for (const { uses } of usable) for (const use of uses) amounts[use.limit].push(use.amount);
+export function pack({ capacities }: Project, flat: readonly Mode[]): Packing {
+  const { list, first, limits } = capacities;
+  const amounts = list.map((): number[] => []);
+  for (const { uses } of flat) {
+    for (let at = first[uses]; at < first[uses + 1]; at++) amounts[limits[at]].push(capacities.amounts[at]);
+  }
   const guards = [0];
   const idle = [0];
   let shift = 0;
-  const fields = capacities.map(({ stated, size: withSlack }, limit) => {
+  const fields = list.map(({ stated, size: withSlack }, limit) => {
     if (amounts[limit].reduce((sum, amount) => sum + amount, 0) <= stated) return undefined;
     const scale = scaleFor(stated, amounts[limit]);
     const size = Math.floor(scale === 1 ? withSlack : whole(stated * scale));
@@ -42,8 +44,8 @@ export function pack({ capacities, modes }: Project, flat: readonly Mode[]): Pac
   const words = guards.length;
   const needs = new Int32Array(flat.length * words);
   for (const [mode, { uses }] of flat.entries()) {
-    for (const { limit, amount } of uses) {
-      const field = fields[limit];
+    for (let at = first[uses]; at < first[uses + 1]; at++) {
+      const [field, amount] = [fields[limits[at]], capacities.amounts[at]];
       if (field === undefined) continue;
       // Rounding up can cost a tight fit, but never overfills.
       needs[mode * words + field.word] |= Math.min(field.size, Math.ceil(whole(amount * field.scale))) << field.shift;

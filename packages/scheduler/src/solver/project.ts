@@ -1,32 +1,16 @@
 import { buildGraph, findLoops, type Graph } from "./graph.ts";
-import type { Amounts, IndexedInput, ScheduleProblem, TaskOption } from "./types.ts";
+import { Limits, NOTHING } from "./limits.ts";
+import type { IndexedInput, ScheduleProblem, TaskOption } from "./types.ts";
 
-/** Lets 0.1 + 0.2 fit in 0.3. Whole amounts get no slack, as their sums are exact. */
-export const ROUNDING_SLACK = 1e-11;
 const LOOP_NAMES_SHOWN = 20;
-/** Small whole amounts recur, and sharing their objects keeps a large project in the processor's cache. */
-const SHARED_AMOUNTS = 64;
-const NOTHING: readonly Demand[] = [];
 
-export interface Limit {
-  readonly name: string;
-  readonly stated: number;
-  /** What sums are compared with: `stated`, plus the rounding slack if any amount is fractional. */
-  size: number;
-}
-
-export interface Demand {
-  /** A position in the project's capacities or allowances. */
-  readonly limit: number;
-  readonly amount: number;
-}
-
-/** An option that fits every capacity by itself. Amounts of zero, and of what has no limit, are dropped. */
+/** An option that fits every capacity by itself. */
 export interface Mode {
   readonly option: number;
   readonly ms: number;
-  readonly uses: readonly Demand[];
-  readonly spends: readonly Demand[];
+  /** Its rows in the project's capacities and allowances. */
+  readonly uses: number;
+  readonly spends: number;
   /** All that it spends, limited or not, as one number for breaking ties. */
   readonly price: number;
 }
@@ -35,8 +19,8 @@ export interface Project {
   readonly graph: Graph;
   /** For each task, fastest first and then cheapest first. */
   readonly modes: readonly (readonly Mode[])[];
-  readonly capacities: readonly Limit[];
-  readonly allowances: readonly Limit[];
+  readonly capacities: Limits;
+  readonly allowances: Limits;
   /** Whether any task was given more than one option. */
   readonly hasChoice: boolean;
 }
@@ -47,49 +31,6 @@ export interface Solution {
   /** Tasks by start, each after its dependencies. */
   readonly order: readonly number[];
   readonly makespan: number;
-}
-
-class Limits {
-  readonly list: Limit[] = [];
-  readonly #positions = new Map<string, number>();
-  readonly #shared: Demand[][] = [];
-  readonly #scratch: Demand[] = [];
-
-  constructor(amounts: Amounts | undefined) {
-    for (const name in amounts) {
-      const stated = amounts[name];
-      if (stated === undefined || stated === Infinity) continue;
-      this.#positions.set(name, this.list.push({ name, stated, size: stated }) - 1);
-      this.#shared.push([]);
-    }
-  }
-
-  demands(amounts: Amounts | undefined): readonly Demand[] {
-    const found = this.#scratch;
-    let count = 0;
-    for (const name in amounts) {
-      const amount = amounts[name];
-      const limit = amount ? this.#positions.get(name) : undefined;
-      if (amount && limit !== undefined) found[count++] = this.#demand(limit, amount);
-    }
-    // Copying gives an array of the exact size, where pushing would reserve many times as much.
-    return count === 0 ? NOTHING : found.slice(0, count);
-  }
-
-  #demand(limit: number, amount: number): Demand {
-    if (!Number.isInteger(amount)) this.list[limit].size = this.list[limit].stated * (1 + ROUNDING_SLACK);
-    else if (amount < SHARED_AMOUNTS) {
-      const shared = this.#shared[limit];
-      shared[amount] ??= { limit, amount };
-      return shared[amount];
-    }
-    return { limit, amount };
-  }
-
-  firstTooSmall(demands: readonly Demand[]): Demand | undefined {
-    for (const demand of demands) if (demand.amount > this.list[demand.limit].size) return demand;
-    return undefined;
-  }
 }
 
 /** Reports loops and unusable tasks. Such a task gets a free mode, so that allowances can still be checked. */
@@ -111,9 +52,9 @@ export function buildProject(input: IndexedInput, problems: ScheduleProblem[]): 
     let count = 0;
     for (let option = 0; option < options.length; option++) {
       const ms = options[option].estimatedMs;
-      const uses = capacities.demands(options[option].uses);
-      if (capacities.firstTooSmall(uses)) continue;
-      const spends = allowances.demands(options[option].spends);
+      const uses = capacities.add(options[option].uses);
+      if (capacities.firstTooSmall(uses) >= 0) continue;
+      const spends = allowances.add(options[option].spends);
       const mode = { option, ms, uses: ms > 0 ? uses : NOTHING, spends, price: priceOf?.(options[option]) ?? 0 };
       let at = count++;
       // The built-in sort costs more to start than a handful of options cost to place.
@@ -128,7 +69,7 @@ export function buildProject(input: IndexedInput, problems: ScheduleProblem[]): 
     problems.push(unusableProblem(idOf(input, task), options, capacities));
     return [{ option: 0, ms: 0, uses: NOTHING, spends: NOTHING, price: 0 }];
   });
-  return { graph, modes, capacities: capacities.list, allowances: allowances.list, hasChoice };
+  return { graph, modes, capacities, allowances, hasChoice };
 }
 
 function byTimeThenPrice(a: Mode, b: Mode): number {
@@ -163,7 +104,11 @@ function loopProblem(ids: readonly string[]): ScheduleProblem {
 }
 
 function unusableProblem(taskId: string, options: readonly TaskOption[], capacities: Limits): ScheduleProblem {
-  const faults = options.flatMap(({ uses }) => capacities.firstTooSmall(capacities.demands(uses)) ?? []);
+  const faults = options.map(({ uses }) => {
+    const row = capacities.add(uses);
+    const limit = capacities.firstTooSmall(row);
+    return { limit, amount: capacities.amountOf(row, limit) };
+  });
   const reasons = faults.map(({ limit, amount }, option) => {
     const { name, stated } = capacities.list[limit];
     return `option ${option} uses ${amount} ${name} and the capacity is ${stated}`;

@@ -1,26 +1,27 @@
-import type { Limit, Mode } from "./project.ts";
+import type { Limits } from "./limits.ts";
+import type { Mode } from "./project.ts";
 
 /** What a choice of modes leaves of each allowance. */
 export class Purse {
   readonly left: number[];
-  readonly #allowances: readonly Limit[];
+  readonly #allowances: Limits;
 
-  constructor(allowances: readonly Limit[], modes: readonly Mode[] = []) {
+  constructor(allowances: Limits, modes: readonly Mode[] = []) {
     this.#allowances = allowances;
-    this.left = allowances.map(({ size }) => size);
+    this.left = allowances.sizes();
     for (let task = 0; task < modes.length; task++) this.pay(modes[task]);
   }
 
   reset(): void {
-    for (let limit = 0; limit < this.left.length; limit++) this.left[limit] = this.#allowances[limit].size;
+    for (let limit = 0; limit < this.left.length; limit++) this.left[limit] = this.#allowances.list[limit].size;
   }
 
   pay({ spends }: Mode): void {
-    for (let at = 0; at < spends.length; at++) this.left[spends[at].limit] -= spends[at].amount;
+    this.#allowances.addTo(this.left, spends, -1);
   }
 
   refund({ spends }: Mode): void {
-    for (let at = 0; at < spends.length; at++) this.left[spends[at].limit] += spends[at].amount;
+    this.#allowances.addTo(this.left, spends, 1);
   }
 
   swap(from: Mode, to: Mode): void {
@@ -29,8 +30,7 @@ export class Purse {
   }
 
   covers({ spends }: Mode): boolean {
-    for (let at = 0; at < spends.length; at++) if (spends[at].amount > this.left[spends[at].limit]) return false;
-    return true;
+    return this.#allowances.firstShort(spends, this.left) < 0;
   }
 
   coversSwap(from: Mode, to: Mode): boolean {
@@ -55,11 +55,11 @@ export class Purse {
 
   /** What paying would add to the overspend, as a sum of shares of each allowance. */
   #overspend({ spends }: Mode): number {
+    const { list, first, limits, amounts } = this.#allowances;
     let sum = 0;
-    for (let at = 0; at < spends.length; at++) {
-      const { limit, amount } = spends[at];
-      const uncovered = amount - Math.max(0, this.left[limit]);
-      if (uncovered > 0) sum += uncovered / (this.#allowances[limit].size || 1);
+    for (let at = first[spends]; at < first[spends + 1]; at++) {
+      const uncovered = amounts[at] - Math.max(0, this.left[limits[at]]);
+      if (uncovered > 0) sum += uncovered / (list[limits[at]].size || 1);
     }
     return sum;
   }

@@ -1,9 +1,9 @@
 import { meets } from "./bounds.ts";
 import { dispatch } from "./dispatch.ts";
 import { criticalPath, longestOf, tails } from "./graph.ts";
-import { busyMs, lowest } from "./modes.ts";
+import { busyMs } from "./modes.ts";
 import { Placer } from "./placer.ts";
-import type { Mode, Project, Solution } from "./project.ts";
+import type { Project, Solution } from "./project.ts";
 import { Purse } from "./purse.ts";
 
 /** Spends less where that does not lengthen the schedule. */
@@ -27,13 +27,17 @@ function useSlack(project: Project, solution: Solution): Solution | undefined {
   const starts = [...solution.starts];
   const purse = new Purse(allowances, choice);
   let changed = false;
-  for (const task of graph.order) {
+  for (let place = 0; place < graph.order.length; place++) {
+    const task = graph.order[place];
     const current = choice[task];
     starts[task] = Math.max(starts[task], longestOf(graph.before[task], starts, choice));
     const room = Math.max(current.ms, solution.makespan - tail[task] - starts[task]);
-    const fits = (mode: Mode): boolean => mode.ms <= room && purse.coversSwap(current, mode);
-    const cheapest = lowest(project.modes[task], (mode) => (fits(mode) ? mode.price : Infinity));
-    if (cheapest.price >= current.price || !fits(cheapest)) continue;
+    const usable = project.modes[task];
+    let cheapest = current;
+    for (let at = 0; at < usable.length && usable[at].ms <= room; at++) {
+      if (usable[at].price < cheapest.price && purse.coversSwap(current, usable[at])) cheapest = usable[at];
+    }
+    if (cheapest === current) continue;
     purse.swap(current, cheapest);
     choice[task] = cheapest;
     changed = true;

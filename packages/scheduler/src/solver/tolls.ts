@@ -1,6 +1,5 @@
 import { type Affordable, repair } from "./allowance.ts";
 import { offsets } from "./graph.ts";
-import { weigh } from "./modes.ts";
 import type { Mode, Project } from "./project.ts";
 import { Purse } from "./purse.ts";
 
@@ -23,22 +22,16 @@ export class Tolls {
   readonly #affordable: Affordable;
   readonly #modes: Mode[] = [];
   readonly #firstMode: Int32Array;
-  // Every mode's spends, laid flat because each round reads them all.
-  readonly #firstSpend: Int32Array;
-  readonly #limits: number[] = [];
-  readonly #amounts: number[] = [];
+  readonly #spends: readonly number[];
 
   constructor(affordable: Affordable) {
+    const { modes } = affordable.project;
     this.#affordable = affordable;
-    for (const usable of affordable.project.modes) for (const mode of usable) this.#modes.push(mode);
-    this.#firstMode = offsets(affordable.project.modes);
-    this.#firstSpend = offsets(this.#modes.map(({ spends }) => spends));
-    for (const { spends } of this.#modes) {
-      for (const { limit, amount } of spends) {
-        this.#limits.push(limit);
-        this.#amounts.push(amount);
-      }
+    for (let task = 0; task < modes.length; task++) {
+      for (let at = 0; at < modes[task].length; at++) this.#modes.push(modes[task][at]);
     }
+    this.#firstMode = offsets(modes);
+    this.#spends = this.#modes.map(({ spends }) => spends);
   }
 
   /** An affordable choice with a low total cost. */
@@ -50,14 +43,14 @@ export class Tolls {
       for (; mode < this.#firstMode[task + 1]; mode++) costs[mode] = costOf(task, this.#modes[mode]);
     }
     const scale = costs.reduce((sum, cost) => sum + cost, 0) * (modes.length / costs.length) || 1;
-    const tolls = allowances.map(({ size }) => scale / (size || 1));
-    const strides = allowances.map(() => FIRST_STRIDE);
+    const tolls = allowances.list.map(({ size }) => scale / (size || 1));
+    const strides = allowances.list.map(() => FIRST_STRIDE);
     const wasOver: boolean[] = [];
     const picks = new Int32Array(modes.length);
     let bestPicks: Int32Array | undefined;
     let bestCost = Infinity;
-    for (let round = 0; round < (allowances.length > 0 ? TOLL_ROUNDS : 1); round++) {
-      const left = allowances.map(({ size }) => size);
+    for (let round = 0; round < (tolls.length > 0 ? TOLL_ROUNDS : 1); round++) {
+      const left = allowances.sizes();
       const cost = this.#pick(costs, tolls, picks, left);
       if (cost < bestCost && left.every((amount) => amount >= 0)) {
         bestPicks = picks.slice();
@@ -87,16 +80,14 @@ export class Tolls {
   /** Fills `picks`, pays for them from `left`, and returns their cost without tolls. */
   #pick(costs: Float64Array, tolls: readonly number[], picks: Int32Array, left: number[]): number {
     const firstMode = this.#firstMode;
-    const firstSpend = this.#firstSpend;
-    const limits = this.#limits;
-    const amounts = this.#amounts;
+    const spends = this.#spends;
+    const { allowances } = this.#affordable.project;
     let total = 0;
     for (let task = 0; task < picks.length; task++) {
       let best = firstMode[task];
       let bestScore = Infinity;
       for (let mode = best; mode < firstMode[task + 1]; mode++) {
-        let score = costs[mode];
-        for (let at = firstSpend[mode]; at < firstSpend[mode + 1]; at++) score += amounts[at] * tolls[limits[at]];
+        const score = costs[mode] + allowances.weigh(spends[mode], tolls);
         if (score < bestScore) {
           best = mode;
           bestScore = score;
@@ -104,7 +95,7 @@ export class Tolls {
       }
       picks[task] = best;
       total += costs[best];
-      for (let at = firstSpend[best]; at < firstSpend[best + 1]; at++) left[limits[at]] -= amounts[at];
+      allowances.addTo(left, spends[best], -1);
     }
     return total;
   }
@@ -121,10 +112,11 @@ function spendTheRest(
   const upgrades: Upgrade[] = [];
   for (let task = 0; task < choice.length; task++) {
     const cost = costOf(task, choice[task]);
-    for (const mode of modes[task]) {
+    for (let at = 0; at < modes[task].length; at++) {
+      const mode = modes[task][at];
       const gain = cost - costOf(task, mode);
       if (gain <= 0 || !purse.coversSwap(choice[task], mode)) continue;
-      const extra = weigh(mode.spends, tolls) - weigh(choice[task].spends, tolls);
+      const extra = allowances.weigh(mode.spends, tolls) - allowances.weigh(choice[task].spends, tolls);
       upgrades.push({ task, mode, gainPerSpend: extra > 0 ? gain / extra : Number.MAX_VALUE });
     }
   }
