@@ -31,6 +31,7 @@ export interface Commit<E extends Entry> {
 
 const HEAD = "select run, due_at from runs where id = ? and kind = ?";
 const LOCK_HEAD = { text: HEAD, locks: true };
+const COMMITS = "select version, at, entries from journal where run = cast(? as bigint) and version > ? order by version";
 const APPEND = { text: "insert into journal (run, version, at, entries) values (?, ?, ?, ?)", blind: true };
 const INSERT = {
   text: `insert into runs (kind, id, label, created_at, updated_at, version, spent, reserved,
@@ -157,8 +158,7 @@ export class Journal<S extends RunState, E extends Entry> {
   }
 
   *commitsAfter(key: number, version: number): Operation<Commit<E>[]> {
-    const query = "select version, at, entries from journal where run = ? and version > ? order by version";
-    const { rows } = yield sql(query, key, version);
+    const { rows } = yield sql(COMMITS, key, version);
     const { unpack } = this.#packing;
     return rows.map((row) => ({
       version: row.version as number,

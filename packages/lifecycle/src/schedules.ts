@@ -70,7 +70,7 @@ export function* wakeSchedule(id: string, now: number): Operation<void> {
 
 export function* dueSchedules(now: number, limit: number): Operation<Due> {
   const soonest =
-    "select id, version, due_at from lifecycle_schedules where due_at is not null order by due_at limit ?";
+    "select id, version, due_at from lifecycle_schedules where due_at is not null order by due_at limit cast(? as bigint)";
   const all = (yield sql(soonest, limit + 1)).rows.map((row) => ({
     id: `${SCHEDULE_PREFIX}${row.id}`,
     version: row.version as number,

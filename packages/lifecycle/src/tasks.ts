@@ -24,7 +24,7 @@ const NO_TASK = `not exists (select 1 from runs where runs.id = task_id and kind
 /** Running tasks whose deadline has passed, though their owner's lease may not have. */
 export function* overdueTasks(now: number): Operation<DueRun[]> {
   const query = `select id, version, deadline_at from runs
-    where kind = ? and status = 'running' and status <> 'completed' and deadline_at <= ?`;
+    where kind = cast(? as text) and status = 'running' and status <> 'completed' and deadline_at <= ?`;
   const { rows } = yield sql(query, taskRules.kind, now);
   return rows.map((row) => ({
     id: row.id as string,

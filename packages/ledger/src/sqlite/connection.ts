@@ -27,7 +27,11 @@ interface Prepared {
   readonly plainWrite: boolean;
 }
 
-/** better-sqlite3 13 compiles a function for each result of several rows, which costs more than a small query. */
+/**
+ * SQLite plans a search again on every call if it could use the value of a bare `?`, as in `column = ?` or `limit ?`.
+ * Busy queries write `cast(? as type)` for that reason. Each new plan would also make better-sqlite3 compile a
+ * function to build its rows, so they are built here.
+ */
 function rowsOf(columns: readonly string[], rows: readonly (readonly SqlValue[])[]): Row[] {
   return rows.map((values) => {
     const row: Row = {};
