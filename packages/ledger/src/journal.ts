@@ -183,7 +183,7 @@ export class Journal<S extends RunState, E extends Entry> {
     return state;
   }
 
-  /** Starts a change. Lock order is the run, then its account. */
+  /** Starts a change, and locks the run's account. */
   *begin({ state }: Stored<S>, now: number): Operation<Change<S, E>> {
     return new Change(this.rules, state, now, state.account === null ? Infinity : yield* lockAccount(state.account));
   }

@@ -1,5 +1,5 @@
 import { type Database, EarmarkError, type Operation, type WriteOptions } from "@earmark/ports";
-import { rowOf } from "./accounts.ts";
+import { lockAccount, rowOf } from "./accounts.ts";
 import type { Change } from "./change.ts";
 import type { Journal, Stored } from "./journal.ts";
 import type { Entry, RunState } from "./state.ts";
@@ -32,6 +32,7 @@ export class Run<S extends RunState, E extends Entry> {
   #batch: readonly Command<S, E>[] | undefined;
   #options: Omit<WriteOptions, "row"> | undefined;
   readonly #plainOptions: WriteOptions;
+  #writeOptions: WriteOptions | undefined;
   /** What was in memory when the write in flight was queued. */
   #writingFrom: Stored<S> | undefined;
   /** Called after a commit that found changes made by somebody else. */
@@ -68,14 +69,22 @@ export class Run<S extends RunState, E extends Entry> {
 
   #write(): void {
     this.#writingFrom = this.#stored;
-    const options = this.#options ? { ...this.#options, row: this.#plainOptions.row } : this.#plainOptions;
+    this.#writeOptions = this.#options ? { ...this.#options, row: this.#plainOptions.row } : this.#plainOptions;
     this.#options = undefined;
-    this.#database.write(this.#operation, options).then(this.#written, this.#failed);
+    this.#send();
   }
 
-  readonly #operation = (now: number): Operation<void> => this.#decideAndSave(this.#take(), now);
+  #send(): void {
+    this.#database.write(this.#operation, this.#writeOptions).then(this.#written, this.#failed);
+  }
 
-  readonly #written = (): void => {
+  readonly #operation = (now: number): Operation<boolean> => this.#decideAndSave(this.#take(), now);
+
+  readonly #written = (saved: boolean): void => {
+    if (!saved) {
+      this.#send();
+      return;
+    }
     this.#suspect = false;
     for (const { status, resolve, reject, outcome } of this.#take())
       (status === "accepted" ? resolve : reject)(outcome);
@@ -98,18 +107,30 @@ export class Run<S extends RunState, E extends Entry> {
     if (this.#commands.length > 0) this.#write();
   }
 
-  *#decideAndSave(batch: readonly Command<S, E>[], now: number): Operation<void> {
+  /**
+   * Returns false if somebody else came first. The reload then waits for the next transaction, where its lock is taken
+   * in order. In this one it would come after those of later rows, and rival workers would deadlock.
+   */
+  *#decideAndSave(batch: readonly Command<S, E>[], now: number): Operation<boolean> {
     for (let races = 0; ; ) {
       const reloaded = this.#suspect;
-      if (reloaded) this.#stored = yield* this.#journal.load(this.state.id, true);
+      if (reloaded) yield* this.#reload();
       this.#suspect = true;
       const change = yield* this.#journal.begin(this.#stored, now);
       if (!decideAll(batch, change)) continue;
-      if (yield* this.#journal.save(this.#stored, change, true)) return;
+      if (yield* this.#journal.save(this.#stored, change, true)) return true;
+      if (!reloaded) return false;
       // Under its lock a run cannot change, but others in the same commit can still draw on its account.
-      if (reloaded && (change.accountRoom === Infinity || ++races > MOST_RACES))
+      if (change.accountRoom === Infinity || ++races > MOST_RACES)
         throw new EarmarkError("STORAGE_FAILED", `The journal of "${this.state.id}" does not match its summary.`);
     }
+  }
+
+  /** The account is locked first, as it is by a commit that needs no reload. */
+  *#reload(): Operation<void> {
+    const { id, account } = this.state;
+    if (account !== null) yield* lockAccount(account);
+    this.#stored = yield* this.#journal.load(id, true);
   }
 }
 
