@@ -5,9 +5,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs, promisify } from "node:util";
 import { startPostgres } from "@earmark/testkit/postgres";
+import { findProgram } from "@earmark/testkit/programs";
 import { startRedis } from "@earmark/testkit/redis";
 import { CONTENDERS, type Contender, compile, moduleOf } from "./engines.ts";
 import type { Figures, Order, Workload } from "./measure.ts";
+import { startTemporal } from "./temporal-server.ts";
 
 const UNITS: Record<Workload, string> = {
   "diamond-64": "jobs/s",
@@ -46,7 +48,11 @@ async function cold(order: Order): Promise<Figures> {
 async function measure(contender: Contender, workload: Workload): Promise<Figures & { bytesPerJob?: number }> {
   const module = moduleOf(contender);
   const directory = mkdtempSync(join(tmpdir(), "earmark-bench-"));
-  const start = { redis: startRedis, postgres: () => startPostgres(["shared_buffers=512MB"]) };
+  const start = {
+    redis: startRedis,
+    postgres: () => startPostgres(["shared_buffers=512MB"]),
+    temporal: () => startTemporal(directory),
+  };
   const server = contender.server && (await start[contender.server]());
   try {
     const order = { module, workload, directory, variant: contender.variant, server: server?.url ?? "" };
@@ -61,7 +67,13 @@ async function measure(contender: Contender, workload: Workload): Promise<Figure
 }
 
 const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
-const contenders = CONTENDERS.filter(({ name }) => values.only?.split(",").includes(name) ?? true);
+const contenders = CONTENDERS.filter(({ name }) => values.only?.split(",").includes(name) ?? true).filter(
+  ({ server }) => {
+    if (server !== "temporal" || findProgram("temporal")) return true;
+    console.log("Temporal is left out, since its `temporal` command is not installed.");
+    return false;
+  },
+);
 for (const workload of (positionals.length > 0 ? positionals : Object.keys(UNITS)) as Workload[]) {
   if (!(workload in UNITS)) throw new Error(`The workloads are ${Object.keys(UNITS).join(", ")}.`);
   const table: Record<string, object> = {};

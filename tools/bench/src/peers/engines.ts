@@ -8,7 +8,7 @@ export interface Contender {
   /** A module beside this one, or a folder of `peers/` with its own dependencies. */
   readonly source: { readonly module: string } | { readonly peer: string };
   readonly variant?: string;
-  readonly server?: "redis" | "postgres";
+  readonly server?: "redis" | "postgres" | "temporal";
   readonly syncs: boolean;
   /** Default: all. */
   readonly workloads?: readonly Workload[];
@@ -44,6 +44,13 @@ export const CONTENDERS: readonly Contender[] = [
   { name: "earmark-postgres", source: { module: "earmark-postgres.ts" }, server: "postgres", syncs: true },
   { name: "dbos", source: { peer: "dbos" }, server: "postgres", syncs: true },
   { name: "bullmq", source: { peer: "bullmq" }, server: "redis", syncs: true, workloads: [...JOBS, "cold"] },
+  {
+    name: "temporal",
+    source: { peer: "temporal" },
+    server: "temporal",
+    syncs: true,
+    workloads: [...JOBS, "stragglers", "cold"],
+  },
   { name: "mastra", source: { peer: "mastra" }, syncs: false },
 ];
 
