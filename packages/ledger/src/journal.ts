@@ -31,7 +31,8 @@ export interface Commit<E extends Entry> {
 
 const HEAD = "select run, due_at from runs where id = ? and kind = ?";
 const LOCK_HEAD = { text: HEAD, locks: true };
-const COMMITS = "select version, at, entries from journal where run = cast(? as bigint) and version > ? order by version";
+const COMMITS =
+  "select version, at, entries from journal where run = cast(? as bigint) and version > ? order by version";
 const APPEND = { text: "insert into journal (run, version, at, entries) values (?, ?, ?, ?)", blind: true };
 const INSERT = {
   text: `insert into runs (kind, id, label, created_at, updated_at, version, spent, reserved,

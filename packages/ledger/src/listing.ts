@@ -88,7 +88,11 @@ export function* dueRuns(kind: string, now: number, { limit, takeOver }: DueOpti
   const due = `select id, version, due_at from runs where kind = cast(? as text) and due_at <= ?
     ${takeOver ? "" : "and (owner is null or deadline_at <= ?)"} order by due_at limit cast(? as bigint)`;
   const { rows } = yield sql(due, kind, now, ...(takeOver ? [] : [now]), limit);
-  const next = yield sql("select due_at from runs where kind = cast(? as text) and due_at > ? order by due_at limit 1", kind, now);
+  const next = yield sql(
+    "select due_at from runs where kind = cast(? as text) and due_at > ? order by due_at limit 1",
+    kind,
+    now,
+  );
   return {
     runs: rows.map((row) => ({ id: row.id as string, version: row.version as number, dueAt: row.due_at as number })),
     nextAt: (next.rows[0]?.due_at ?? null) as number | null,

@@ -35,7 +35,13 @@ describe.skipIf(!hasPostgres())("stores that race for the same jobs", () => {
     const databases = await Promise.all([1, 2, 3, 4].map(() => openPostgres({ url })));
     const stores = await Promise.all(databases.map((database) => PlanningStore.open(scratch(), { tools, database })));
     await stores[0].accounts.setCap("team", 3 * JOBS);
-    const request = { goal: "Race", produce: Step, budget: { maxCostCents: 3 }, plan: { goal: "Race", tasks }, account };
+    const request = {
+      goal: "Race",
+      produce: Step,
+      budget: { maxCostCents: 3 },
+      plan: { goal: "Race", tasks },
+      account,
+    };
     const jobs = await Promise.all(Array.from({ length: JOBS }, () => stores[0].create(request)));
 
     // Each store meets the jobs in another order, so that every commit holds both won and lost races.

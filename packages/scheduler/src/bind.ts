@@ -141,7 +141,8 @@ function linkTask(
   const dependsOn = new Array<number>(task.dependsOn.length);
   let count = 0;
   let isDoubtful = false;
-  for (const id of task.dependsOn) {
+  for (let link = 0; link < task.dependsOn.length; link++) {
+    const id = task.dependsOn[link];
     const dependency = positions.get(id);
     if (dependency === undefined) {
       // A given value is there from the start, so waiting for it changes nothing.
@@ -208,13 +209,14 @@ function refuseUnused(
 ): void {
   // Without `inputs`, a dependency is used exactly when some need has its contract.
   const used = task.inputs && new Set(bindings.flatMap(({ from }) => from));
-  const needs = needsOf(tool);
-  for (const at of dependsOn) {
+  const needed = needsOf(tool).map((need) => need.contract.name);
+  for (let link = 0; link < dependsOn.length; link++) {
+    const at = dependsOn[link];
     const contract = tools[at]?.produces.name;
     const { id } = tasks[at];
     if (contract === undefined || id === task.id || referenced?.has(id)) continue;
-    if (used ? used.has(at) : needs.some((need) => need.contract.name === contract)) continue;
-    const wanted = needs.length > 0 ? showAll(needs.map((need) => need.contract.name)) : "nothing";
+    if (used ? used.has(at) : needed.includes(contract)) continue;
+    const wanted = needed.length > 0 ? showAll(needed) : "nothing";
     const complaint = `depends on ${show(id)}, whose ${show(contract)} fills no need: ${show(tool.name)} needs ${wanted}`;
     problems.push(
       taskProblem(

@@ -16,6 +16,12 @@ export function sortTopologically(nodes: readonly Node[]): { readonly order: num
   let reportedUpTo = 0;
   for (let root = 0; root < nodes.length; root++) {
     if (place[root] !== UNSEEN) continue;
+    // An array that is emptied gives up its storage, which a wide plan would pay for at each task.
+    if (nodes[root].dependsOn.length === 0) {
+      place[root] = DONE;
+      order.push(root);
+      continue;
+    }
     place[root] = path.push(root) - 1;
     while (path.length > 0) {
       const node = path[path.length - 1];

@@ -122,7 +122,8 @@ function checkCount(
   const { tasks, problems } = around;
   let count = 0;
   let fansOut = false;
-  for (const source of from) {
+  for (let at = 0; at < from.length; at++) {
+    const source = from[at];
     const forEach = typeof source === "number" ? tasks[source].forEach : undefined;
     count += forEach?.max ?? 1;
     fansOut ||= forEach !== undefined;

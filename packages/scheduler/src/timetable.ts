@@ -131,7 +131,8 @@ export function timetable(work: readonly Work[], capacity: Capacity, deadlineMs:
   const { startMs } = solved;
   const waves: number[][] = [];
   const waveStartsMs: number[] = [];
-  for (const task of solved.order) {
+  for (let at = 0; at < solved.order.length; at++) {
+    const task = solved.order[at];
     if (startMs[task] === waveStartsMs[waveStartsMs.length - 1]) waves[waves.length - 1].push(order[task]);
     else {
       waves.push([order[task]]);

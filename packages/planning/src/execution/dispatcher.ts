@@ -62,7 +62,8 @@ export class Dispatcher {
     this.#unmet = graph.nodes.map((node) => node.dependsOn.length);
     this.#counted = graph.nodes.map(() => 0);
     this.#obsolete = state.attempts > 0 ? obsoleteTasks(state, graph) : undefined;
-    for (const node of graph.nodes) {
+    for (let index = 0; index < graph.nodes.length; index++) {
+      const node = graph.nodes[index];
       if (!this.#obsolete?.has(node.index)) this.#owe(node, callsLeft(state, node));
       if (node.dependsOn.length === 0) this.#arrived.push(node);
     }

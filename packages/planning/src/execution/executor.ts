@@ -69,7 +69,7 @@ export class Executor {
         this.#execution.onRound?.();
         if (!starts && hold.fault) throw hold.fault;
         if (!starts) return;
-        for (const start of starts) new Attempt(start, this.#surroundings).make();
+        for (let at = 0; at < starts.length; at++) new Attempt(starts[at], this.#surroundings).make();
         if (this.#results.length === 0) await this.#bell.wait(this.#wakeAt(), this.#execution.now);
         starts = await hold.commit(this.#round);
       }
@@ -116,7 +116,7 @@ export class Executor {
     const { state, now } = change;
     this.#bell.reset();
     if (this.#dispatcher?.state !== state) this.#dispatcher = undefined;
-    for (const result of this.#results) this.#record(change, result);
+    for (let at = 0; at < this.#results.length; at++) this.#record(change, this.#results[at]);
     this.#taken = this.#results.length;
     this.#dispatcher ??= new Dispatcher(state, this.#execution.graph, this.#surroundings.outputs);
     const dispatcher = this.#dispatcher;
