@@ -1,10 +1,11 @@
-import { type Database, EarmarkError, type Operation, sql, type Topic } from "@earmark/ports";
+import { type Database, EarmarkError, type Operation, type Topic } from "@earmark/ports";
 import { Accounts } from "./accounts.ts";
 import type { Change } from "./change.ts";
 import { Hold, type HoldOptions } from "./hold.ts";
 import { type Commit, Journal, type Stored } from "./journal.ts";
 import { Keeper } from "./keeper.ts";
 import { type DueOptions, dueRuns, findSummary, type ListOptions, listRuns, type RunSummary } from "./listing.ts";
+import { type Cleanup, type PruneOptions, pruneRuns } from "./prune.ts";
 import { Run } from "./run.ts";
 import { ledgerSchema } from "./schema.ts";
 import type { Entry, Rules, RunState } from "./state.ts";
@@ -15,17 +16,10 @@ export const READY: readonly Topic[] = ["ready"];
 const CONTROL: readonly Topic[] = ["ready", "control"];
 const FOLLOW_MS = 50;
 const RECONNECT_GRACE_MS = 5_000;
-const PRUNE_BATCH = 500;
 
 export interface LedgerOptions {
   /** How long an owner may go silent before workers that opted in take over. Default 30 seconds. */
   readonly leaseMs?: number | undefined;
-}
-
-export interface PruneOptions {
-  /** Only runs that last changed before this time, in Unix milliseconds. */
-  readonly before: number;
-  readonly statuses: readonly string[];
 }
 
 /** One kind of run on one database: the base that both stores are built on. */
@@ -134,40 +128,9 @@ export class Ledger<S extends RunState, E extends Entry> {
     };
   }
 
-  /**
-   * Deletes old runs that nobody owns. `alongside` deletes the store's
-   * own rows in the same transaction, and `after` whatever lies outside the database. Returns how many went.
-   */
-  async prune(
-    { before, statuses }: PruneOptions,
-    cleanup: { alongside?: (state: S) => Operation<void>; after?: (states: readonly S[]) => Promise<void> } = {},
-  ): Promise<number> {
-    const { journal } = this;
-    const query = `select run, id from runs where kind = ? and run > ? and updated_at < ? and owner is null
-      and status in (${statuses.map(() => "?").join(", ") || "null"}) order by run limit ${PRUNE_BATCH}`;
-    let [cursor, count] = [0, 0];
-    for (;;) {
-      const { last, states } = await this.database.write(function* () {
-        const { rows } = yield sql(
-          { text: query, locks: true },
-          journal.rules.kind,
-          cursor,
-          Math.floor(before),
-          ...statuses,
-        );
-        const states: S[] = [];
-        for (const row of rows) {
-          const { key, state } = yield* journal.load(row.id as string);
-          if (cleanup.alongside) yield* cleanup.alongside(state);
-          yield* journal.remove(key);
-          states.push(state);
-        }
-        return { last: rows.at(-1)?.run as number | undefined, states };
-      });
-      if (last === undefined) return count;
-      await cleanup.after?.(states);
-      [cursor, count] = [last, count + states.length];
-    }
+  /** Deletes old runs that nobody owns, and returns how many went. */
+  prune(options: PruneOptions, cleanup: Cleanup<S> = {}): Promise<number> {
+    return pruneRuns(this.database, this.journal, options, cleanup);
   }
 
   /** Runs work that `drain` must wait for. */

@@ -3,7 +3,7 @@ import type { Schema } from "@earmark/ports";
 /**
  * `journal` is the truth: one row for each commit of a run, holding that commit's entries as a JSON array.
  * `runs` is its summary, for lists and workers. `due_at` is when a worker should look: the end of the lease if the
- * run has an owner.
+ * run has an owner. `leftovers` notes what pruned runs still have outside the database.
  */
 export const ledgerSchema: Schema = {
   name: "ledger",
@@ -36,6 +36,7 @@ export const ledgerSchema: Schema = {
         entries text not null,
         primary key (run, version)
       );
-      create table accounts (name text primary key, cap bigint not null, used bigint not null);`,
+      create table accounts (name text primary key, cap bigint not null, used bigint not null);
+      create table leftovers (kind text not null, note text not null, primary key (kind, note));`,
   ],
 };

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Ledger, openSqlite } from "@earmark/ledger";
 import { drainOn, LifecycleStore, sql } from "@earmark/lifecycle";
-import { connector, faultInjector, PROPERTY_RUNS, spyOnRuns, turns } from "@earmark/testkit/probes";
+import { connector, faultInjector, PROPERTY_RUNS, spyOnRuns, turns, weighted } from "@earmark/testkit/probes";
 import { scratch } from "@earmark/testkit/scratch";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
@@ -44,7 +44,7 @@ const verbs = {
   fail: 1,
 };
 const command = record({
-  verb: oneOf(...Object.entries(verbs).flatMap(([verb, weight]) => Array(weight).fill(verb))),
+  verb: oneOf(...weighted(verbs)),
   at: fc.nat(1),
   pick: fc.nat(2),
   pause: oneOf(4, 4, 1, 0),

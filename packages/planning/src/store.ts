@@ -21,7 +21,7 @@ import { hasOutcome, type JobChange, type JobState } from "./job/state.ts";
 import type { Memory } from "./memory.ts";
 import { openParts, type StoreOptions } from "./parts.ts";
 import { checkGrant, checkNote, invalid, type JobRequest } from "./request.ts";
-import { everyMemoryKey } from "./run/archive.ts";
+import { type Archived, everyMemoryKey } from "./run/archive.ts";
 import { type Host, inProcess } from "./run/host.ts";
 import { type Parts, Session, type SessionOptions } from "./run/session.ts";
 import { copyOf, type StoredValue, Values } from "./values.ts";
@@ -182,11 +182,13 @@ export class PlanningStore {
   }: Pick<PruneOptions, "before"> & { readonly statuses?: readonly JobStatus[] }): Promise<number> {
     if (!Number.isFinite(before)) throw invalid("before", "must be a time in Unix milliseconds");
     const { ledger, memory, blobs } = this.#parts;
-    const after = async (states: readonly JobState[]): Promise<void> => {
-      await memory.remove(states.flatMap(everyMemoryKey));
-      await Promise.all(states.map(({ namespace }) => blobs.remove(namespace)));
+    const noteOf = ({ namespace, planVersion }: JobState): string => JSON.stringify({ namespace, planVersion });
+    const remove = async (notes: readonly string[]): Promise<void> => {
+      const jobs = notes.map((note) => JSON.parse(note) as Archived);
+      await memory.remove(jobs.flatMap(everyMemoryKey));
+      await Promise.all(jobs.map(({ namespace }) => blobs.remove(namespace)));
     };
-    return ledger.prune({ before, statuses }, { after });
+    return ledger.prune({ before, statuses }, { leftovers: { noteOf, remove } });
   }
 
   /** Lets calls in flight finish, for up to `drainMs`, and leaves their jobs ready to resume. */

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { adder, gate, Num, runOnce, site, source, statuses, storeWith, summing, Total } from "./kit.ts";
 
 const one = source("a", () => 1, { repeatable: true });
@@ -216,6 +216,40 @@ test("pruning removes finished jobs with their Memory, and leaves the rest", asy
   expect(await store.prune({ before: Date.now() + 60_000 })).toBe(1);
   expect([await store.memory.get(keys), (await store.list()).map(({ id }) => id)]).toEqual([[], [kept.id]]);
   await expect(store.job(job.id)).rejects.toMatchObject({ code: "NOT_FOUND" });
+});
+
+test("what a prune that was cut off left behind goes with the next", async () => {
+  const { open } = await site();
+  const removed = [];
+  const store = await open({ tools: [one, adder()] });
+  const job = await store.run((await store.create(summing(["a"]))).id);
+  const keys = [`planning:${job.namespace}:result`];
+  vi.spyOn(store.memory, "remove").mockRejectedValue(new Error("Cut off"));
+  await expect(store.prune({ before: Date.now() + 60_000 })).rejects.toThrow("Cut off");
+  expect([await store.list(), (await store.memory.get(keys)).length]).toEqual([[], 1]);
+
+  const next = await open({ blobs: { remove: async (namespace) => void removed.push(namespace) } });
+  expect([await next.prune({ before: 0 }), await next.prune({ before: 0 })]).toEqual([0, 0]);
+  expect([await next.memory.get(keys), removed]).toEqual([[], [job.namespace]]);
+});
+
+test.each([
+  ["admitted", 100],
+  ["over budget", 0],
+])("the order of its keys does not make another request of a plan that is %s", async (_, maxCostCents) => {
+  const { open } = await site();
+  const store = await open({ tools: [one, adder()] });
+  const request = summing(["a"], { id: "same", budget: { maxCostCents } });
+  const reversed = (value) => Object.fromEntries(Object.entries(value).reverse());
+  const plan = reversed({ ...request.plan, tasks: request.plan.tasks.map(reversed) });
+  const { namespace } = await store.run((await store.create(request)).id);
+  expect((await store.create({ ...request, plan })).namespace).toBe(namespace);
+  // A store without the tools cannot admit the plan, but still knows it.
+  expect((await (await open()).create(request)).namespace).toBe(namespace);
+  await expect(store.create({ ...request, plan: { ...plan, goal: "Another" } })).rejects.toMatchObject({
+    code: "REQUEST_MISMATCH",
+    details: { changed: ["plan"] },
+  });
 });
 
 test("an account's cap holds across jobs and connections", async () => {

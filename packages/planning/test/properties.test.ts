@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Ledger, openSqlite } from "@earmark/ledger";
 import { PlanningStore } from "@earmark/planning";
-import { connector, faultInjector, PROPERTY_RUNS, spyOnRuns, turns } from "@earmark/testkit/probes";
+import { connector, faultInjector, PROPERTY_RUNS, spyOnRuns, turns, weighted } from "@earmark/testkit/probes";
 import { scratch } from "@earmark/testkit/scratch";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
@@ -56,7 +56,7 @@ const verbs = {
   wait: 1,
 };
 const command = record({
-  verb: oneOf(...Object.entries(verbs).flatMap(([verb, weight]) => Array(weight).fill(verb))),
+  verb: oneOf(...weighted(verbs)),
   at: fc.nat(1),
   pick: fc.nat(7),
   outcome: oneOf("ok", "throws", ...OUTCOME_NAMES),

@@ -10,6 +10,11 @@ export const PROPERTY_RUNS: { seed: number; numRuns: number; endOnFailure: boole
   endOnFailure: true,
 };
 
+/** Each name as many times as its weight, to pick from. */
+export function weighted(weights: Readonly<Record<string, number>>): string[] {
+  return Object.entries(weights).flatMap(([name, weight]) => Array<string>(weight).fill(name));
+}
+
 /** Connects to the database under test, which for SQLite is one file in the directory. */
 export async function connector(
   directory: string,

@@ -6,7 +6,10 @@ import type { MemoryRecord } from "../memory.ts";
 import { digestOf } from "../plans.ts";
 import { usageOf } from "../view.ts";
 
-function keyOf({ namespace }: JobState, name: string): string {
+/** All that says where a job's records are. */
+export type Archived = Pick<JobState, "namespace" | "planVersion">;
+
+function keyOf({ namespace }: Archived, name: string): string {
   return `planning:${namespace}:${name}`;
 }
 
@@ -20,11 +23,11 @@ export function currentRecords({ planVersion, status }: JobState): string[] {
   return status === "completed" ? [...names, "result"] : names;
 }
 
-export function memoryKeys(state: JobState, names: readonly string[]): string[] {
+export function memoryKeys(state: Archived, names: readonly string[]): string[] {
   return names.map((name) => keyOf(state, name));
 }
 
-export function everyMemoryKey(state: JobState): string[] {
+export function everyMemoryKey(state: Archived): string[] {
   const plans = Array.from({ length: state.planVersion }, (_, index) => planName(index + 1));
   return memoryKeys(state, ["request", "result", ...plans]);
 }

@@ -1,0 +1,66 @@
+import { type Database, type Operation, sql } from "@earmark/ports";
+import type { Journal } from "./journal.ts";
+import type { Entry, RunState } from "./state.ts";
+
+const BATCH = 500;
+const NOTE = { text: "insert into leftovers (kind, note) values (?, ?) on conflict do nothing", blind: true };
+const FORGET = { text: "delete from leftovers where kind = ? and note = ?", blind: true };
+
+export interface PruneOptions {
+  /** Only runs that last changed before this time, in Unix milliseconds. */
+  readonly before: number;
+  readonly statuses: readonly string[];
+}
+
+/** What a run keeps outside the ledger's transactions. Its note is stored until that is gone, so no crash strands it. */
+export interface Leftovers<S> {
+  noteOf(state: S): string;
+  remove(notes: readonly string[]): Promise<void>;
+}
+
+export interface Cleanup<S> {
+  /** Deletes the store's own rows, in the same transaction as the run. */
+  readonly alongside?: (state: S) => Operation<void>;
+  readonly leftovers?: Leftovers<S>;
+}
+
+async function clear<S>(database: Database, kind: string, leftovers: Leftovers<S>): Promise<void> {
+  for (;;) {
+    const notes = await database.read(function* () {
+      const { rows } = yield sql(`select note from leftovers where kind = ? limit ${BATCH}`, kind);
+      return rows.map(({ note }) => note as string);
+    });
+    if (notes.length === 0) return;
+    await leftovers.remove(notes);
+    await database.write(function* () {
+      for (const note of notes) yield sql(FORGET, kind, note);
+    });
+  }
+}
+
+export async function pruneRuns<S extends RunState, E extends Entry>(
+  database: Database,
+  journal: Journal<S, E>,
+  { before, statuses }: PruneOptions,
+  { alongside, leftovers }: Cleanup<S>,
+): Promise<number> {
+  const { kind } = journal.rules;
+  const text = `select run, id from runs where kind = ? and run > ? and updated_at < ? and owner is null
+    and status in (${statuses.map(() => "?").join(", ") || "null"}) order by run limit ${BATCH}`;
+  let [cursor, count] = [0, 0];
+  for (;;) {
+    const pruned = await database.write(function* () {
+      const { rows } = yield sql({ text, locks: true }, kind, cursor, Math.floor(before), ...statuses);
+      for (const row of rows) {
+        const { key, state } = yield* journal.load(row.id as string);
+        if (alongside) yield* alongside(state);
+        if (leftovers) yield sql(NOTE, kind, leftovers.noteOf(state));
+        yield* journal.remove(key);
+      }
+      return rows;
+    });
+    if (leftovers) await clear(database, kind, leftovers);
+    if (pruned.length === 0) return count;
+    [cursor, count] = [pruned[pruned.length - 1].run as number, count + pruned.length];
+  }
+}
