@@ -24,18 +24,27 @@ export interface Cleanup<S> {
   readonly leftovers?: Leftovers<S>;
 }
 
+function* notesAfter(kind: string, cursor: string): Operation<string[]> {
+  const query = `select note from leftovers where kind = ? and note > ? order by note limit ${BATCH}`;
+  return (yield sql(query, kind, cursor)).rows.map(({ note }) => note as string);
+}
+
+/** What cannot be removed is reported last, so that it does not hold up the rest. */
 async function clear<S>(database: Database, kind: string, leftovers: Leftovers<S>): Promise<void> {
-  for (;;) {
-    const notes = await database.read(function* () {
-      const { rows } = yield sql(`select note from leftovers where kind = ? limit ${BATCH}`, kind);
-      return rows.map(({ note }) => note as string);
-    });
-    if (notes.length === 0) return;
-    await leftovers.remove(notes);
-    await database.write(function* () {
-      for (const note of notes) yield sql(FORGET, kind, note);
-    });
+  const faults: unknown[] = [];
+  for (let cursor: string | undefined = ""; cursor !== undefined; ) {
+    const notes: string[] = await database.read(() => notesAfter(kind, cursor as string));
+    try {
+      if (notes.length > 0) await leftovers.remove(notes);
+      await database.write(function* () {
+        for (const note of notes) yield sql(FORGET, kind, note);
+      });
+    } catch (error) {
+      faults.push(error);
+    }
+    cursor = notes.length < BATCH ? undefined : notes.at(-1);
   }
+  if (faults.length > 0) throw faults[0];
 }
 
 export async function pruneRuns<S extends RunState, E extends Entry>(
@@ -59,8 +68,9 @@ export async function pruneRuns<S extends RunState, E extends Entry>(
       }
       return rows;
     });
-    if (leftovers) await clear(database, kind, leftovers);
-    if (pruned.length === 0) return count;
+    if (pruned.length === 0) break;
     [cursor, count] = [pruned[pruned.length - 1].run as number, count + pruned.length];
   }
+  if (leftovers) await clear(database, kind, leftovers);
+  return count;
 }

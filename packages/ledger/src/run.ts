@@ -1,4 +1,4 @@
-import { type Database, EarmarkError, type Operation, type WriteOptions } from "@earmark/ports";
+import { AGAIN, type Database, EarmarkError, type Operation, type WriteOptions } from "@earmark/ports";
 import { lockAccount, rowOf } from "./accounts.ts";
 import type { Change } from "./change.ts";
 import type { Journal, Stored } from "./journal.ts";
@@ -8,6 +8,8 @@ const MOST_RACES = 1_000;
 
 /** A pure rule. It may be called again on fresher state, so it must touch nothing but the change. */
 export type Decide<S extends RunState, E extends Entry, T> = (change: Change<S, E>) => T;
+
+type Saving = Operation<undefined | typeof AGAIN>;
 
 interface Command<S extends RunState, E extends Entry> {
   readonly decide: Decide<S, E, unknown>;
@@ -32,7 +34,6 @@ export class Run<S extends RunState, E extends Entry> {
   #batch: readonly Command<S, E>[] | undefined;
   #options: Omit<WriteOptions, "row"> | undefined;
   readonly #plainOptions: WriteOptions;
-  #writeOptions: WriteOptions | undefined;
   /** What was in memory when the write in flight was queued. */
   #writingFrom: Stored<S> | undefined;
   /** Called after a commit that found changes made by somebody else. */
@@ -69,22 +70,14 @@ export class Run<S extends RunState, E extends Entry> {
 
   #write(): void {
     this.#writingFrom = this.#stored;
-    this.#writeOptions = this.#options ? { ...this.#options, row: this.#plainOptions.row } : this.#plainOptions;
+    const options = this.#options ? { ...this.#options, row: this.#plainOptions.row } : this.#plainOptions;
     this.#options = undefined;
-    this.#send();
+    this.#database.write(this.#operation, options).then(this.#written, this.#failed);
   }
 
-  #send(): void {
-    this.#database.write(this.#operation, this.#writeOptions).then(this.#written, this.#failed);
-  }
+  readonly #operation = (now: number): Saving => this.#decideAndSave(this.#take(), now);
 
-  readonly #operation = (now: number): Operation<boolean> => this.#decideAndSave(this.#take(), now);
-
-  readonly #written = (saved: boolean): void => {
-    if (!saved) {
-      this.#send();
-      return;
-    }
+  readonly #written = (): void => {
     this.#suspect = false;
     for (const { status, resolve, reject, outcome } of this.#take())
       (status === "accepted" ? resolve : reject)(outcome);
@@ -107,21 +100,18 @@ export class Run<S extends RunState, E extends Entry> {
     if (this.#commands.length > 0) this.#write();
   }
 
-  /**
-   * Returns false if somebody else came first. The reload then waits for the next transaction, where its lock is taken
-   * in order. In this one it would come after those of later rows, and rival workers would deadlock.
-   */
-  *#decideAndSave(batch: readonly Command<S, E>[], now: number): Operation<boolean> {
+  /** A reload comes first or not at all. Later, its lock would follow those of other rows, and rivals would deadlock. */
+  *#decideAndSave(batch: readonly Command<S, E>[], now: number): Saving {
+    const reloads = this.#suspect;
+    this.#suspect = true;
     for (let races = 0; ; ) {
-      const reloaded = this.#suspect;
-      if (reloaded) yield* this.#reload();
-      this.#suspect = true;
+      if (reloads) yield* this.#reload();
       const change = yield* this.#journal.begin(this.#stored, now);
-      if (!decideAll(batch, change)) continue;
-      if (yield* this.#journal.save(this.#stored, change, true)) return true;
-      if (!reloaded) return false;
+      const isWhole = decideAll(batch, change);
+      if (isWhole && (yield* this.#journal.save(this.#stored, change, true))) return undefined;
+      if (!reloads) return AGAIN;
       // Under its lock a run cannot change, but others in the same commit can still draw on its account.
-      if (change.accountRoom === Infinity || ++races > MOST_RACES)
+      if (isWhole && (change.accountRoom === Infinity || ++races > MOST_RACES))
         throw new EarmarkError("STORAGE_FAILED", `The journal of "${this.state.id}" does not match its summary.`);
     }
   }

@@ -36,7 +36,7 @@ export const ledgerSchema: Schema = {
         entries text not null,
         primary key (run, version)
       );
-      create table accounts (name text primary key, cap bigint not null, used bigint not null);
-      create table leftovers (kind text not null, note text not null, primary key (kind, note));`,
+      create table accounts (name text primary key, cap bigint not null, used bigint not null);`,
+    () => "create table leftovers (kind text not null, note text not null, primary key (kind, note))",
   ],
 };

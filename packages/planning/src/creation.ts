@@ -19,6 +19,10 @@ function judgeWritten({ plans }: Parts, request: CreatedEntry["request"], plan: 
   }
 }
 
+function asStored(plan: unknown): unknown {
+  return JSON.parse(JSON.stringify(plan) ?? "null");
+}
+
 /** Stores a new job, with its written plan accepted in the same commit, or finds the job that has this id. */
 export async function createJob(parts: Parts, job: JobRequest): Promise<Stored<JobState>> {
   const { ledger, plans, blobs } = parts;
@@ -62,7 +66,7 @@ export async function createJob(parts: Parts, job: JobRequest): Promise<Stored<J
   }
   const { state } = stored;
   // The order of a plan's keys changes its digest, and nothing else.
-  const isSamePlan = verdict && isDeepStrictEqual(verdict.ok ? verdict.entry.plan : proposal, state.proposal);
+  const isSamePlan = verdict && isDeepStrictEqual(asStored(verdict.ok ? verdict.entry.plan : proposal), state.proposal);
   assertSame(id, state.request, isSamePlan ? { ...request, planDigest: state.request.planDigest } : request);
   return stored;
 }

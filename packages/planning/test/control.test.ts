@@ -1,6 +1,9 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { openSqlite } from "@earmark/ledger";
+import { connector } from "@earmark/testkit/probes";
+import { scratch } from "@earmark/testkit/scratch";
 import { expect, test, vi } from "vitest";
 import { adder, gate, Num, runOnce, site, source, statuses, storeWith, summing, Total } from "./kit.ts";
 
@@ -241,7 +244,10 @@ test.each([
   const store = await open({ tools: [one, adder()] });
   const request = summing(["a"], { id: "same", budget: { maxCostCents } });
   const reversed = (value) => Object.fromEntries(Object.entries(value).reverse());
-  const plan = reversed({ ...request.plan, tasks: request.plan.tasks.map(reversed) });
+  const plan = reversed({
+    ...request.plan,
+    tasks: request.plan.tasks.map((task) => reversed({ ...task, args: undefined })),
+  });
   const { namespace } = await store.run((await store.create(request)).id);
   expect((await store.create({ ...request, plan })).namespace).toBe(namespace);
   // A store without the tools cannot admit the plan, but still knows it.
@@ -250,6 +256,39 @@ test.each([
     code: "REQUEST_MISMATCH",
     details: { changed: ["plan"] },
   });
+});
+
+test("what cannot be removed does not keep other jobs from being pruned", async () => {
+  const removed = new Set();
+  const remove = async (namespace) => {
+    if (namespace === jobs[0].namespace) throw new Error("Read-only");
+    removed.add(namespace);
+  };
+  const store = await storeWith([one, adder()], { blobs: { remove } });
+  const jobs = await Promise.all(Array.from({ length: 520 }, () => store.create(summing(["a"]))));
+  await expect(store.prune({ before: Date.now() + 60_000, statuses: ["planned"] })).rejects.toThrow("Read-only");
+  expect([await store.list(), removed.size]).toEqual([[], 519]);
+});
+
+test("an output that comes late is kept, though its commit loses a race as the store closes", async () => {
+  const { open } = await site();
+  const slow = gate();
+  const connect = await connector(scratch(), openSqlite);
+  const database = await connect();
+  const store = await open({ tools: [source("a", slow.run), adder()], database });
+  const { id } = await store.create(summing(["a"]));
+  const caller = new AbortController();
+  const running = store.run(id, { signal: caller.signal });
+  await slow.entered;
+  caller.abort();
+  await running;
+  await store.grant(id, { maxCostCents: 1 });
+  const write = vi.spyOn(database, "write");
+  slow.release(7);
+  while (write.mock.calls.length === 0) await Promise.resolve();
+  await store.close();
+  await database.close();
+  expect(statuses(await (await open({ database: await connect() })).job(id)).a).toBe("completed");
 });
 
 test("an account's cap holds across jobs and connections", async () => {

@@ -26,6 +26,9 @@ export interface StatementResult {
 /** Storage logic, written once for every database: it yields statements and is handed their results. */
 export type Operation<T> = Generator<Statement, T, StatementResult>;
 
+/** A write returns this to be run again, where it may take its locks in order. What it has written so far is kept. */
+export const AGAIN: unique symbol = Symbol.for("earmark.again");
+
 /** `ready`: there is new work for workers. `control`: somebody other than its owner changed a run. */
 export type Topic = "ready" | "control";
 
@@ -63,7 +66,7 @@ export interface Database {
    * to start over. `now` is the database's clock. Faults of the database reject with `STORAGE_FAILED`,
    * and with `details.outage` unless a statement was to blame.
    */
-  write<T>(operation: (now: number) => Operation<T>, options?: WriteOptions): Promise<T>;
+  write<T>(operation: (now: number) => Operation<T | typeof AGAIN>, options?: WriteOptions): Promise<T>;
   /** Runs an operation on one snapshot, which includes this connection's unhurried writes. */
   read<T>(operation: (now: number) => Operation<T>): Promise<T>;
   /** The database's clock, in Unix milliseconds. */

@@ -1,4 +1,5 @@
 import {
+  type AGAIN,
   type Database,
   EarmarkError,
   type Operation,
@@ -68,7 +69,7 @@ class PostgresDatabase implements Database {
     if (scripts.length > 0) await this.write(() => migrate(namespace, schema));
   }
 
-  write<T>(operation: (now: number) => Operation<T>, options?: WriteOptions): Promise<T> {
+  write<T>(operation: (now: number) => Operation<T | typeof AGAIN>, options?: WriteOptions): Promise<T> {
     const written = new Promise<unknown>((resolve, reject) => {
       this.#assertOpen();
       this.#writer.add({ operation, options, resolve, reject });

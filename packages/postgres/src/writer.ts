@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, type Statement, sql, type Topic, type WriteOptions } from "@earmark/ports";
+import { AGAIN, messageOf, type Statement, sql, type Topic, type WriteOptions } from "@earmark/ports";
 import type { Connection } from "./connection.ts";
 import { isFault } from "./faults.ts";
 import type { Line } from "./line.ts";
@@ -143,7 +143,9 @@ export class Writer {
       await connection.rollBack();
       if (!(committing && connection.lost && (await this.#lookUp(connection, number)))) throw error;
     }
-    answer(group);
+    answer(group.filter(({ outcome }) => outcome !== AGAIN));
+    this.#queue.unshift(...group.filter(({ outcome }) => outcome === AGAIN));
+    this.#hurried ||= group.some(({ outcome }) => outcome === AGAIN);
     for (const topic of topics) this.#announcer.ring(topic);
   }
 

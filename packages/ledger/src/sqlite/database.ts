@@ -1,6 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import {
+  type AGAIN,
   type Database,
   EarmarkError,
   messageOf,
@@ -63,7 +64,7 @@ class SqliteDatabase implements Database {
     return this.#connection.whenUnlocked(() => migrate(this.#connection, schema));
   }
 
-  write<T>(operation: (now: number) => Operation<T>, options?: WriteOptions): Promise<T> {
+  write<T>(operation: (now: number) => Operation<T | typeof AGAIN>, options?: WriteOptions): Promise<T> {
     return new Promise<unknown>((resolve, reject) => {
       this.#assertOpen();
       this.#queue.push({ operation, options, resolve, reject, failed: false, outcome: undefined });

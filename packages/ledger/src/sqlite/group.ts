@@ -1,4 +1,4 @@
-import type { Operation, WriteOptions } from "@earmark/ports";
+import { AGAIN, type Operation, type WriteOptions } from "@earmark/ports";
 import type { Connection } from "./connection.ts";
 import { HeldInserts } from "./held-inserts.ts";
 
@@ -14,15 +14,20 @@ export interface QueuedWrite {
 
 const NEEDS_SAVEPOINTS: unique symbol = Symbol("needs savepoints");
 
+/** There is one lock, so an operation that asks to be run again need not wait for another transaction. */
+function run(connection: Connection, write: QueuedWrite, perform?: Connection["perform"]): void {
+  do write.outcome = connection.drive(write.operation(Date.now()), perform);
+  while (write.outcome === AGAIN);
+  write.failed = false;
+}
+
 /** The quick way, while no operation fails halfway. */
 function runTogether(connection: Connection, group: readonly QueuedWrite[]): void {
   const held = new HeldInserts(connection);
   for (const write of group) {
     const writesBefore = held.writes;
     try {
-      const perform = write.options?.row === undefined ? held.performInTurn : held.performIndependently;
-      write.outcome = connection.drive(write.operation(Date.now()), perform);
-      write.failed = false;
+      run(connection, write, write.options?.row === undefined ? held.performInTurn : held.performIndependently);
     } catch (error) {
       rethrowIfRolledBack(connection, error);
       if (held.writes !== writesBefore) throw NEEDS_SAVEPOINTS;
@@ -42,8 +47,7 @@ function runApart(connection: Connection, group: readonly QueuedWrite[]): void {
   for (const write of group) {
     connection.execute("savepoint operation");
     try {
-      write.outcome = connection.drive(write.operation(Date.now()));
-      write.failed = false;
+      run(connection, write);
     } catch (error) {
       rethrowIfRolledBack(connection, error);
       connection.execute("rollback to operation");
