@@ -25,10 +25,12 @@ export function checkContents(folder: string): void {
   for (const field of ["types", "files", "engines"]) assert(field in manifest, `${name} has no ${field}`);
 
   const built = globSync("**/*.{js,d.ts}", { cwd: join(folder, "dist") });
-  const stale = built.filter((file) => !existsSync(join(folder, "src", file.replace(/\.(js|d\.ts)$/, ".ts"))));
+  const code = built.map((file) => readFileSync(join(folder, "dist", file), "utf8")).join("\n");
+  const hasSource = (file: string): boolean => existsSync(join(folder, "src", file.replace(/\.(js|d\.ts)$/, ".ts")));
+  // A part of a bundle that is loaded on demand has no one source.
+  const stale = built.filter((file) => !hasSource(file) && !code.includes(`import("./${file}")`));
   assert.deepEqual(stale, [], `${name} ships files that have no source: ${stale}`);
 
-  const code = built.map((file) => readFileSync(join(folder, "dist", file), "utf8")).join("\n");
   const imported = [...code.matchAll(IMPORTED)].map((match) => match[1]).filter((found) => !isBuiltin(found));
   const used = new Set([...imported, ...(LENT[name] ?? [])]);
   const declared = new Set(requiredBy(manifest));
