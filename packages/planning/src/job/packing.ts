@@ -7,7 +7,7 @@ import type { JobState } from "./state.ts";
  * The entries that every job has many of are stored as arrays, which halves a job's size on disk. The first element
  * is a tag. All other entries are stored as the objects that they are. Tags and positions never change.
  */
-const [TOOL_RESERVED, CHECKPOINT, STATUS, CLAIM, RELEASE, ACCEPTED] = [0, 1, 2, 3, 4, 5];
+const [TOOL_RESERVED, CHECKPOINT, STATUS, CLAIM, RELEASE, ACCEPTED, ARCHIVED, CLOSED] = [0, 1, 2, 3, 4, 5, 6, 7];
 
 type PackedTask = [id: string, tool: string, dependsOn: readonly string[], role: string | undefined, rest?: object];
 
@@ -64,6 +64,10 @@ function pack(entry: JobEntry | LedgerEntry): unknown {
       return [CLAIM, entry.owner];
     case "release":
       return [RELEASE];
+    case "archived":
+      return [ARCHIVED];
+    case "closed":
+      return [CLOSED, entry.outcome, entry.delivered];
     case "accepted":
       return packAccepted(entry);
     default:
@@ -84,6 +88,10 @@ function unpack(packed: unknown): unknown {
       return { type: "claim", owner: packed[1] };
     case RELEASE:
       return { type: "release" };
+    case ARCHIVED:
+      return { type: "archived" };
+    case CLOSED:
+      return { type: "closed", outcome: packed[1], delivered: packed[2] };
     default:
       return unpackAccepted(packed);
   }
