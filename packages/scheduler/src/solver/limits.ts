@@ -4,6 +4,7 @@ import type { Amounts } from "./types.ts";
 export const ROUNDING_SLACK = 1e-11;
 /** The row that demands nothing. */
 export const NOTHING = 0;
+const USUAL_DEMANDS = 4;
 
 export interface Limit {
   readonly name: string;
@@ -20,16 +21,21 @@ export class Limits {
   readonly list: Limit[] = [];
   readonly first: number[] = [0, 0];
   /** Of each demand: a position in `list`, and how much. */
-  readonly limits: number[] = [];
-  readonly amounts: number[] = [];
+  readonly limits: number[];
+  readonly amounts: number[];
+  #count = 0;
   readonly #positions = new Map<string, number>();
 
-  constructor(amounts: Amounts | undefined) {
+  constructor(amounts: Amounts | undefined, rows: number) {
     for (const name in amounts) {
       const stated = amounts[name];
       if (stated === undefined || stated === Infinity) continue;
       this.#positions.set(name, this.list.push({ name, stated, size: stated }) - 1);
     }
+    // Room is made at once, since growing a large array costs more than filling it.
+    const room = rows * Math.min(this.list.length, USUAL_DEMANDS);
+    this.limits = new Array(room);
+    this.amounts = new Array(room);
   }
 
   sizes(): number[] {
@@ -43,8 +49,7 @@ export class Limits {
       const limit = amount ? this.#positions.get(name) : undefined;
       if (!amount || limit === undefined) continue;
       if (!Number.isInteger(amount)) this.list[limit].size = this.list[limit].stated * (1 + ROUNDING_SLACK);
-      this.limits.push(limit);
-      this.amounts.push(amount);
+      this.#demand(limit, amount);
     }
     return this.#endRow();
   }
@@ -53,8 +58,10 @@ export class Limits {
   addLeast(rows: readonly number[]): number {
     for (let at = this.first[rows[0]]; at < this.first[rows[0] + 1]; at++) {
       const limit = this.limits[at];
-      this.limits.push(limit);
-      this.amounts.push(rows.reduce((least, row) => Math.min(least, this.amountOf(row, limit)), Infinity));
+      this.#demand(
+        limit,
+        rows.reduce((least, row) => Math.min(least, this.amountOf(row, limit)), Infinity),
+      );
     }
     return this.#endRow();
   }
@@ -91,8 +98,13 @@ export class Limits {
     for (let at = first[row]; at < first[row + 1]; at++) totals[limits[at]] += times * amounts[at];
   }
 
+  #demand(limit: number, amount: number): void {
+    this.limits[this.#count] = limit;
+    this.amounts[this.#count++] = amount;
+  }
+
   #endRow(): number {
-    const { first, limits } = this;
-    return limits.length === first[first.length - 1] ? NOTHING : first.push(limits.length) - 2;
+    const { first } = this;
+    return this.#count === first[first.length - 1] ? NOTHING : first.push(this.#count) - 2;
   }
 }

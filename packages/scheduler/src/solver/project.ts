@@ -39,8 +39,9 @@ export function buildProject(input: IndexedInput, problems: ScheduleProblem[]): 
   if (graph.order.length < input.tasks.length) {
     for (const loop of findLoops(graph)) problems.push(loopProblem(loop.map((task) => idOf(input, task))));
   }
-  const capacities = new Limits(input.capacity);
-  const allowances = new Limits(input.allowance);
+  const rows = input.tasks.reduce((count, { options }) => count + options.length, 0);
+  const capacities = new Limits(input.capacity, rows);
+  const allowances = new Limits(input.allowance, rows);
   const hasChoice = input.tasks.some((task) => task.options.length > 1);
   const priceOf = hasChoice ? pricer(input) : undefined;
   const usable: Mode[] = [];
