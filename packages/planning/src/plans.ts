@@ -131,10 +131,10 @@ export class Plans {
 
   #admission(admitted: AdmittedPlan, planner: Planner): Admission {
     const { plan, schedule, tasks, finalTask } = admitted;
-    const tools: Record<string, ToolPin> = {};
+    const tools: Record<string, ToolPin> = Object.create(null);
     for (let at = 0; at < tasks.length; at++) {
       const { name, version, estimatedMs, repeatable } = tasks[at].tool;
-      if (!Object.hasOwn(tools, name)) tools[name] = { version, ms: estimatedMs, repeatable };
+      tools[name] ??= { version, ms: estimatedMs, repeatable };
     }
     const graph = buildGraph(admitted, schedule);
     freeze(plan);

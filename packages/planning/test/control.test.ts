@@ -291,6 +291,13 @@ test("an output that comes late is kept, though its commit loses a race as the s
   expect(statuses(await (await open({ database: await connect() })).job(id)).a).toBe("completed");
 });
 
+test.each(["__proto__", "constructor"])("the version of a tool named %s is pinned like any other", async (name) => {
+  const { open } = await site();
+  const toolsAt = (version) => ({ tools: [source(name, () => 1, { version }), adder()] });
+  const { id } = await (await open(toolsAt("1"))).create(summing([{ id: "a", tool: name, dependsOn: [] }]));
+  await expect((await open(toolsAt("2"))).run(id)).rejects.toMatchObject({ code: "TOOL_VERSION_MISMATCH" });
+});
+
 test("an account's cap holds across jobs and connections", async () => {
   const { open } = await site();
   const stores = [await open({ tools: [one, adder()] }), await open({ tools: [one, adder()] })];
