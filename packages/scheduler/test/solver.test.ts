@@ -208,3 +208,8 @@ describe("large projects", () => {
     verify(input, schedule(input));
   });
 });
+
+test.each([8, 9, 50_000])("the fastest of %i options is found, though it comes last", (count) => {
+  const options = Array.from({ length: count }, (_, at) => ({ estimatedMs: count - at }));
+  expect(schedule({ tasks: [{ id: "a", options }] })).toMatchObject({ estimatedMs: 1, tasks: [{ option: count - 1 }] });
+});

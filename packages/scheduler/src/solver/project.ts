@@ -3,6 +3,8 @@ import { Limits, NOTHING } from "./limits.ts";
 import type { IndexedInput, ScheduleProblem, TaskOption } from "./types.ts";
 
 const LOOP_NAMES_SHOWN = 20;
+/** The built-in sort costs more to start than this many options cost to place one by one. */
+const FEW_OPTIONS = 8;
 
 /** An option that fits every capacity by itself. */
 export interface Mode {
@@ -58,13 +60,14 @@ export function buildProject(input: IndexedInput, problems: ScheduleProblem[]): 
       const spends = allowances.add(options[option].spends);
       const mode = { option, ms, uses: ms > 0 ? uses : NOTHING, spends, price: priceOf?.(options[option]) ?? 0 };
       let at = count++;
-      // The built-in sort costs more to start than a handful of options cost to place.
-      for (; at > 0 && byTimeThenPrice(usable[at - 1], mode) > 0; at--) usable[at] = usable[at - 1];
+      for (; count <= FEW_OPTIONS && at > 0 && byTimeThenPrice(usable[at - 1], mode) > 0; at--)
+        usable[at] = usable[at - 1];
       usable[at] = mode;
     }
     if (count > 0) {
       latestOptions = options;
       latestModes = usable.slice(0, count);
+      if (count > FEW_OPTIONS) latestModes.sort(byTimeThenPrice);
       return latestModes;
     }
     problems.push(unusableProblem(idOf(input, task), options, capacities));
