@@ -11,6 +11,7 @@ const ERROR_STATUS = 2;
 type Attributes = Readonly<Record<string, string | number | undefined>>;
 
 export interface Span {
+  isRecording(): boolean;
   setAttributes(attributes: Attributes): unknown;
 }
 

@@ -138,7 +138,7 @@ export async function drive(
   const ticket = { id: parse("id", Id, id), session: randomUUID() };
   const waiting = parse("options", WaitInput, options);
   return traced("earmark.task", { "earmark.task": id }, async (span) => {
-    const steps = sequence(ticket, { ...waiting, model, worker, reports: reports || span !== undefined });
+    const steps = sequence(ticket, { ...waiting, model, worker, reports: reports || span?.isRecording() === true });
     let next = steps.next();
     while (!next.done) {
       next = await performOn(host, next.value, options).then(
