@@ -143,9 +143,10 @@ export class Writer {
       await connection.rollBack();
       if (!(committing && connection.lost && (await this.#lookUp(connection, number)))) throw error;
     }
-    answer(group.filter(({ outcome }) => outcome !== AGAIN));
-    this.#queue.unshift(...group.filter(({ outcome }) => outcome === AGAIN));
-    this.#hurried ||= group.some(({ outcome }) => outcome === AGAIN);
+    const { done = [], again = [] } = Object.groupBy(group, ({ outcome }) => (outcome === AGAIN ? "again" : "done"));
+    answer(done);
+    this.#queue.unshift(...again);
+    this.#hurried ||= again.length > 0;
     for (const topic of topics) this.#announcer.ring(topic);
   }
 

@@ -33,8 +33,11 @@ const NO_SHAPES = (): undefined => undefined;
 export function bindPlan(catalog: Catalog, request: PlanRequest, proposal: unknown): BoundPlan | Refusal {
   const problems: Problem[] = [];
   const wiring = wire(new Policy(catalog, request), proposal, problems);
-  if (!wiring || problems.length > 0) return { ok: false, problems };
-  const { plan, tasks, positions, finalTask } = wiring;
+  return !wiring || problems.length > 0 ? { ok: false, problems } : boundPlanOf(wiring);
+}
+
+/** For a wiring that had no problems. */
+export function boundPlanOf({ plan, tasks, positions, finalTask }: Wiring): BoundPlan {
   return { ok: true, plan, tasks: tasks as BoundTask[], positions, finalTask };
 }
 

@@ -1,5 +1,5 @@
 import { toCents, toMicros } from "@earmark/ports";
-import { type Wiring, wire } from "./bind.ts";
+import { boundPlanOf, type Wiring, wire } from "./bind.ts";
 import { capacityOf } from "./budget.ts";
 import type { Problem } from "./plan.ts";
 import type { Grade, Policy } from "./policy.ts";
@@ -21,8 +21,7 @@ export function fitPlan(policy: Policy, proposal: unknown): AdmittedPlan | Refus
 export function fitWiring(policy: Policy, wiring: Wiring | undefined, problems: Problem[]): AdmittedPlan | Refusal {
   const schedule = wiring && scheduleWithin(policy, wiring, problems);
   if (!wiring || !schedule || problems.length > 0) return { ok: false, problems };
-  const { plan, tasks, positions, finalTask } = wiring;
-  return { ok: true, plan, tasks: tasks as BoundTask[], positions, finalTask, schedule };
+  return Object.assign(boundPlanOf(wiring), { schedule });
 }
 
 /** A verdict, and whether the search behind it tried or ruled out every other plan. */

@@ -68,11 +68,7 @@ async function measure(contender: Contender, workload: Workload): Promise<Figure
 
 const { values, positionals } = parseArgs({ options: { only: { type: "string" } }, allowPositionals: true });
 const contenders = CONTENDERS.filter(({ name }) => values.only?.split(",").includes(name) ?? true).filter(
-  ({ server }) => {
-    if (server !== "temporal" || findProgram("temporal")) return true;
-    console.log("Temporal is left out, since its `temporal` command is not installed.");
-    return false;
-  },
+  ({ server }) => server !== "temporal" || findProgram("temporal") !== undefined,
 );
 for (const workload of (positionals.length > 0 ? positionals : Object.keys(UNITS)) as Workload[]) {
   if (!(workload in UNITS)) throw new Error(`The workloads are ${Object.keys(UNITS).join(", ")}.`);
